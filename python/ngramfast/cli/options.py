@@ -1,0 +1,75 @@
+"""The argument parser, and the options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+
+TYPE_CHECKING = False  # Importing `typing` would add a fifth to the start-up time.
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser whose errors take one line."""
+
+    def __init__(self, prog: str, description: str | None) -> None:
+        super().__init__(
+            prog=prog,
+            description=description,
+            allow_abbrev=False,
+            # A fixed width spares importing `shutil`.
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=88),
+        )
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`\n")
+
+    def parse_anywhere(self, arguments: list[str]) -> argparse.Namespace:
+        """Parse `arguments`, in which options may stand between file names."""
+        parsed, left_over = self.parse_known_args(arguments)
+        return self.parse_intermixed_args(arguments) if left_over else parsed
+
+    def add_decoding(self) -> None:
+        self.add_argument(
+            "--encoding",
+            default="utf-8",
+            help="encoding of text files without a byte-order mark (default: utf-8)",
+        )
+        self.add_argument(
+            "--errors",
+            choices=["strict", "replace"],
+            default="strict",
+            help="stop at bytes that are not valid in the encoding (default), or replace them",
+        )
+
+    def add_threads(self) -> None:
+        self.add_argument(
+            "--threads", type=positive, metavar="N", help="threads to use (default: all cores)"
+        )
+
+    def add_json(self) -> None:
+        self.add_argument("--json", action="store_true", help="write JSON Lines")
+
+
+def count(value: str) -> int:
+    """A whole number from 0 up."""
+    if not value.strip().isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0 up, not {value!r}")
+    return int(value)
+
+
+def positive(value: str) -> int:
+    """A whole number from 1 up."""
+    if not value.strip().isdecimal() or int(value) == 0:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {value!r}")
+    return int(value)
+
+
+def counts(value: str) -> list[int]:
+    """Whole numbers, separated by commas or spaces."""
+    return [count(part) for part in value.replace(",", " ").split() or [value]]
+
+
+def text(value: str) -> str:
+    """Text typed as an argument. In an ASCII locale its UTF-8 bytes arrive undecoded."""
+    return value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

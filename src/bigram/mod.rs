@@ -1,0 +1,16 @@
+//! Character bigram tables, and the guess between two languages that they support.
+
+mod count;
+mod file;
+mod good_turing;
+mod guess;
+mod smoothing;
+mod stored;
+mod table;
+
+pub use guess::{Guess, Source, Unseen, Verdict, Weight, guess};
+pub use smoothing::{Distribution, Smoothing};
+pub use table::{Bigram, Table};
+
+/// The character that the first character of a text is taken to follow.
+const START: char = ' ';

@@ -1,0 +1,108 @@
+//! What the hot loops ask of the processor: byte masks, prefetching and huge pages.
+//!
+//! The vectors are 16 bytes wide, which every x86-64 and aarch64 processor has.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+
+pub use wide::u8x16;
+
+/// Bytes that one call of [`mask`] covers.
+pub const BLOCK: usize = 64;
+
+/// One bit for each of the first [`BLOCK`] bytes, set where `test` sets the byte's high bit.
+///
+/// Missing bytes are taken to be `filler`.
+#[inline]
+pub fn mask(bytes: &[u8], filler: u8, test: impl Fn(u8x16) -> u8x16) -> u64 {
+    let block = bytes.first_chunk::<BLOCK>().copied().unwrap_or_else(|| {
+        let mut padded = [filler; BLOCK];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        padded
+    });
+    let lanes: [u8x16; 4] = bytemuck::cast(block);
+    (0..4).fold(0, |bits, lane| bits | u64::from(test(lanes[lane]).to_bitmask()) << (16 * lane))
+}
+
+/// All ones in each byte that lies in `low..=high`.
+#[inline]
+pub fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
+    let offset = bytes - u8x16::splat(low);
+    offset.min(u8x16::splat(high - low)).simd_eq(offset)
+}
+
+/// The positions of the set bits, lowest first.
+#[inline]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
+/// Both halves of a product, combined: a cheap hash step that mixes every bit.
+#[inline]
+pub fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Starts loading `items[index]` into the cache. An index out of range is harmless.
+#[inline]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that never faults, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// The system allocator, asking Linux to back large blocks with huge pages.
+///
+/// Counting scatters writes over hundreds of megabytes, where page faults and TLB misses
+/// would otherwise take a third of the time.
+pub struct HugePages;
+
+impl HugePages {
+    fn advise(block: *mut u8, size: usize) -> *mut u8 {
+        #[cfg(target_os = "linux")]
+        if size >= 4 << 20 && !block.is_null() {
+            // SAFETY: the advice changes no memory, and a refusal leaves ordinary pages. It
+            // starts at a page boundary so that the mapping stays whole and can grow in place.
+            unsafe {
+                let slack = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+                libc::madvise(block.wrapping_sub(slack).cast(), size + slack, libc::MADV_HUGEPAGE);
+            }
+        }
+        #[cfg(not(target_os = "linux"))]
+        let _ = size;
+        block
+    }
+}
+
+// SAFETY: every method passes its arguments to `System` and returns its result unchanged.
+unsafe impl GlobalAlloc for HugePages {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller upholds the same contract.
+        Self::advise(unsafe { System.alloc(layout) }, layout.size())
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller upholds the same contract.
+        Self::advise(unsafe { System.alloc_zeroed(layout) }, layout.size())
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller upholds the same contract.
+        Self::advise(unsafe { System.realloc(block, layout, size) }, size)
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller upholds the same contract.
+        unsafe { System.dealloc(block, layout) }
+    }
+}

@@ -1,0 +1,193 @@
+//! The binary model file: a header, a directory, and named sections aligned to 64 bytes.
+//!
+//! `docs/formats.md` gives the layout. A checksum covers everything after itself.
+
+use std::fs::File;
+use std::path::Path;
+
+use bytes::Bytes;
+
+use super::input::regular_size;
+use super::{Content, Output, Packed, display_name};
+use crate::parallel::Job;
+use crate::{Error, Result};
+
+pub(super) const MAGIC: &[u8; 8] = b"\x89NGF\r\n\x1a\n";
+const VERSION: u32 = 1;
+/// The magic, the version and the checksum.
+const PREAMBLE: usize = 16;
+/// The preamble, the file's size, its kind and the number of sections.
+const HEADER: usize = 32;
+const NAME: usize = 16;
+const ENTRY: usize = NAME + 16;
+const ALIGNMENT: usize = 64;
+
+/// What a model file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A word model.
+    Words = 1,
+}
+
+/// The sections of a file to be written.
+#[derive(Debug, Default)]
+pub struct Sections(Vec<(String, Bytes)>);
+
+impl Sections {
+    /// Adds a section.
+    pub fn add(&mut self, name: impl Into<String>, bytes: Bytes) {
+        self.0.push((name.into(), bytes));
+    }
+
+    /// The whole file, as parts to be joined.
+    fn parts(&self, kind: Kind, job: &Job<'_>) -> Result<Vec<Bytes>> {
+        let (mut directory, mut body) = (Vec::new(), Vec::new());
+        let mut end = HEADER + ENTRY * self.0.len();
+        for (name, bytes) in &self.0 {
+            let start = end.next_multiple_of(ALIGNMENT);
+            assert!(name.len() <= NAME);
+            directory.extend(format!("{name:\0<NAME$}").bytes());
+            directory.extend(
+                [start, bytes.len()].map(|number| (number as u64).to_le_bytes()).as_flattened(),
+            );
+            body.extend([Bytes::from_static(&[0; ALIGNMENT][..start - end]), bytes.clone()]);
+            end = start + bytes.len();
+        }
+        let counts = [kind as u32, self.0.len() as u32].map(u32::to_le_bytes);
+        let header = [&(end as u64).to_le_bytes(), counts.as_flattened(), &directory].concat();
+        body.insert(0, header.into());
+        let checks = [VERSION, checksum(&body, job)?].map(u32::to_le_bytes);
+        body.insert(0, [MAGIC, checks.as_flattened()].concat().into());
+        Ok(body)
+    }
+
+    /// Writes the file.
+    pub fn save(&self, kind: Kind, path: &Path, job: &Job<'_>) -> Result<()> {
+        let mut output = Output::create(path, job)?;
+        let parts = self.parts(kind, job)?;
+        job.stage("writing", parts.iter().map(|part| part.len() as u64).sum());
+        for part in parts {
+            output.write(&part)?;
+            job.advance(part.len() as u64);
+        }
+        output.finish()
+    }
+}
+
+fn checksum(parts: &[Bytes], job: &Job<'_>) -> Result<u32> {
+    // Small files take less time than starting a thread.
+    let mut batches = vec![Vec::new()];
+    for block in parts.iter().flat_map(|part| part.chunks(8 << 20)) {
+        batches.last_mut().expect("never empty").push(block);
+        if block.len() > 1 << 20 {
+            batches.push(Vec::new());
+        }
+    }
+    let mut whole = crc32fast::Hasher::new();
+    for part in job.map(batches, |blocks| {
+        let mut hasher = crc32fast::Hasher::new();
+        for block in blocks {
+            hasher.update(block);
+        }
+        Ok(hasher)
+    })? {
+        whole.combine(&part);
+    }
+    Ok(whole.finalize())
+}
+
+/// An open model file.
+#[derive(Debug)]
+pub struct Container {
+    name: String,
+    bytes: Bytes,
+}
+
+impl Container {
+    /// Maps a file into memory, and checks that it is a whole model of the wanted kind.
+    pub fn open(path: &Path, kind: Kind, job: &Job<'_>) -> Result<Self> {
+        let name = display_name(path);
+        let bytes = if regular_size(path)?.is_some() {
+            // SAFETY: we replace model files by renaming, which leaves a mapping intact. Another
+            // program that rewrites one in place is outside our control, as `docs/formats.md` says.
+            File::open(path)
+                .and_then(|file| unsafe { memmap2::Mmap::map(&file) })
+                .map(Bytes::from_owner)
+        } else {
+            std::fs::read(path).map(Bytes::from)
+        };
+        let bytes = bytes.map_err(|source| Error::io(&name, source))?;
+        Self::new(name, bytes, kind, job)
+    }
+
+    /// Checks that `bytes` are a whole model of the wanted kind.
+    pub fn new(name: String, bytes: Bytes, kind: Kind, job: &Job<'_>) -> Result<Self> {
+        let file = Self { name, bytes };
+        let (size, refuse) =
+            (file.bytes.len(), |problem: String| Err(Error::file(&file.name, problem)));
+        let content = Content::of(&file.bytes[..size.min(4096)]);
+        if size == 0 {
+            return refuse("the file is empty; name a model made by `ngramfast train`".into());
+        }
+        if content != Content::Model {
+            let what = if content == Content::Text {
+                "damaged or"
+            } else {
+                &format!("{},", content.noun())
+            };
+            return refuse(format!(
+                "this is {what} not a model file; name one made by `ngramfast train`"
+            ));
+        }
+        let version = file.number::<4>(8);
+        if version > u64::from(VERSION) {
+            return refuse(format!(
+                "this is damaged or uses format {version}, newer than {VERSION}; upgrade ngramfast"
+            ));
+        }
+        if size < HEADER || file.number::<8>(16) != size as u64 {
+            return Err(file.damaged("it is cut short or has the wrong size"));
+        }
+        if version == 0
+            || file.number::<4>(12) != u64::from(checksum(&[file.bytes.slice(PREAMBLE..)], job)?)
+        {
+            return Err(file.damaged("its checksum is wrong"));
+        }
+        if file.number::<4>(24) != kind as u64 {
+            return refuse("this is another kind of model".into());
+        }
+        Ok(file)
+    }
+
+    /// The little-endian number of `N` bytes at `offset`, or 0 past the end.
+    fn number<const N: usize>(&self, offset: usize) -> u64 {
+        let bytes = self.bytes.get(offset..offset + N).unwrap_or_default();
+        bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
+    }
+
+    /// The error for a file whose parts do not fit together.
+    pub fn damaged(&self, how: &str) -> Error {
+        Error::file(&self.name, format!("the model is damaged ({how}); copy or train it again"))
+    }
+
+    /// The section called `name`.
+    pub fn section(&self, name: &str) -> Result<Bytes> {
+        let padded = format!("{name:\0<NAME$}");
+        let find = || {
+            let mut entries =
+                self.bytes[HEADER..].chunks_exact(ENTRY).take(self.number::<4>(28) as usize);
+            let at =
+                HEADER + ENTRY * entries.position(|entry| entry.starts_with(padded.as_bytes()))?;
+            let [start, len] = [NAME, NAME + 8].map(|field| self.number::<8>(at + field) as usize);
+            Some(self.bytes.slice_ref(self.bytes.get(start..start.checked_add(len)?)?))
+        };
+        find().ok_or_else(|| self.damaged(&format!("{name} is missing")))
+    }
+
+    /// The array of integers called `name`, which must have `len` of them if that is given.
+    pub fn packed(&self, name: &str, len: Option<usize>) -> Result<Packed> {
+        Packed::from_bytes(self.section(name)?)
+            .filter(|packed| len.is_none_or(|len| len == packed.len()))
+            .ok_or_else(|| self.damaged(&format!("{name} has the wrong size")))
+    }
+}

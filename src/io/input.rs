@@ -1,0 +1,293 @@
+//! The one reader of text files: decompresses, decodes, and turns every line end into LF.
+
+use std::fs::{self, File};
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+
+use super::{Chunks, Cut, STANDARD_STREAM, container, display_name};
+use crate::error::choose;
+use crate::parallel::Job;
+use crate::{Error, Result};
+
+/// How the first line of a saved bigram table begins.
+pub const TABLE_HEADER: &str = "ngramfast bigram table";
+const HEAD_BYTES: u64 = 4096;
+const READ_BYTES: usize = 128 << 10;
+
+/// How bytes become text. A byte-order mark in the file overrides the encoding.
+#[derive(Clone, Copy, Debug)]
+pub struct Decoding {
+    encoding: &'static Encoding,
+    replace: bool,
+}
+
+impl Default for Decoding {
+    fn default() -> Self {
+        Self { encoding: UTF_8, replace: false }
+    }
+}
+
+impl Decoding {
+    /// Takes an encoding's name, and `strict` or `replace` for bytes that are not valid in it.
+    pub fn new(encoding: &str, errors: &str) -> Result<Self> {
+        // Python writes `latin-1`, `utf_8` and `utf-8-sig` where the web's labels differ.
+        let bare = encoding.to_ascii_lowercase().replace('_', "-").replace("-sig", "");
+        let labels = [encoding, &bare, &bare.replace('-', ""), &bare.replace("16-", "16")];
+        let found =
+            labels.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+        let encoding = found.ok_or_else(|| {
+            Error::Argument(format!(
+                "unknown encoding {encoding:?}; use a name such as utf-8, latin-1, cp1251 or shift_jis"
+            ))
+        })?;
+        Ok(Self {
+            encoding,
+            replace: choose("errors", errors, &[("strict", false), ("replace", true)])?,
+        })
+    }
+}
+
+/// What a file holds, judged by how it begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// Anything but the kinds below.
+    Text,
+    /// A saved bigram table.
+    BigramTable,
+    /// A language model in ARPA format.
+    Arpa,
+    /// One of our binary models.
+    Model,
+}
+
+impl Content {
+    pub(super) fn of(head: &[u8]) -> Self {
+        let text = UTF_8.decode(head).0;
+        let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        let after_data = lines().skip_while(|line| *line != "\\data\\").nth(1);
+        if head.starts_with(container::MAGIC) {
+            Self::Model
+        } else if lines().next().is_some_and(|line| line.starts_with(TABLE_HEADER)) {
+            Self::BigramTable
+        } else if after_data.is_some_and(|line| line.starts_with("ngram")) {
+            Self::Arpa
+        } else {
+            Self::Text
+        }
+    }
+
+    /// The kind, as a noun for messages.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Text => "a text",
+            Self::BigramTable => "a saved bigram table",
+            Self::Arpa => "an ARPA model",
+            Self::Model => "an ngramfast model",
+        }
+    }
+}
+
+/// Fails now if any of `paths` cannot be read later. Returns their size, or 0 if it is unknown.
+pub fn check_inputs(paths: &[impl AsRef<Path>]) -> Result<u64> {
+    let mut total = Some(0);
+    for path in paths.iter().map(AsRef::as_ref) {
+        let size = if path == STANDARD_STREAM { None } else { regular_size(path)? };
+        total = total.zip(size).map(|(total, size)| total + size);
+    }
+    if paths.iter().filter(|path| path.as_ref() == STANDARD_STREAM).count() > 1 {
+        return Err(Error::Argument("standard input (-) can be read only once".into()));
+    }
+    Ok(total.unwrap_or(0))
+}
+
+/// The size of a regular file, or `None` for a pipe or a device.
+pub(super) fn regular_size(path: &Path) -> Result<Option<u64>> {
+    let fail = |source| Error::io(&display_name(path), source);
+    let metadata = fs::metadata(path).map_err(fail)?;
+    if metadata.is_dir() {
+        return Err(fail(io::ErrorKind::IsADirectory.into()));
+    }
+    Ok(metadata.is_file().then_some(metadata.len()))
+}
+
+/// An open text file.
+pub struct Input<'a> {
+    /// The file's name for messages.
+    pub name: String,
+    /// What the file holds.
+    pub content: Content,
+    /// Whether opening the path again gives the same text.
+    pub rereadable: bool,
+    bytes: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    decoder: Decoder,
+    replace: bool,
+    line: u64,
+    after_cr: bool,
+    job: &'a Job<'a>,
+}
+
+impl<'a> Input<'a> {
+    /// Opens a plain, gzip or zstd file; `-` is standard input.
+    pub fn open(path: &Path, decoding: Decoding, job: &'a Job<'a>) -> Result<Self> {
+        if path == STANDARD_STREAM {
+            return Self::new("standard input".into(), io::stdin(), false, decoding, job);
+        }
+        let (name, regular) = (display_name(path), regular_size(path)?.is_some());
+        let file = File::open(path).map_err(|source| Error::io(&name, source))?;
+        Self::new(name, file, regular, decoding, job)
+    }
+
+    /// Reads from `source`, which may block unless it is `rereadable`.
+    pub fn new(
+        name: String,
+        source: impl Read + 'a,
+        rereadable: bool,
+        decoding: Decoding,
+        job: &'a Job<'a>,
+    ) -> Result<Self> {
+        let fail = |source| read_error(&name, source, job);
+        let (head, bytes) = peek(Watched { source, blocks: !rereadable, job }).map_err(fail)?;
+        let (head, bytes) = match *head {
+            [0x1F, 0x8B, ..] => peek(flate2::read::MultiGzDecoder::new(bytes)),
+            // A frame, or the skippable frame with which parallel compressors begin.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+                zstd::Decoder::new(bytes).and_then(|mut decoder| {
+                    decoder.window_log_max(31)?;
+                    peek(decoder)
+                })
+            }
+            _ => Ok((head, bytes)),
+        }
+        .map_err(fail)?;
+        // Its mark begins like that of UTF-16, as which it would be silently misread.
+        if head.starts_with(b"\xFF\xFE\0\0") {
+            return Err(Error::file(&name, "UTF-32 is not supported; save the file as UTF-8"));
+        }
+        let content = Content::of(&head);
+        // Tables are UTF-8, whatever encoding is given for the texts beside them.
+        let decoding = if content == Content::BigramTable { Decoding::default() } else { decoding };
+        Ok(Self {
+            name,
+            content,
+            rereadable,
+            bytes,
+            buffer: vec![0; job.grain(READ_BYTES)],
+            decoder: decoding.encoding.new_decoder(),
+            replace: decoding.replace,
+            line: 1,
+            after_cr: false,
+            job,
+        })
+    }
+
+    /// Refuses a model or a table where running text is wanted.
+    pub fn expect_text(self) -> Result<Self> {
+        if self.content == Content::Text {
+            return Ok(self);
+        }
+        let problem = format!("this is {}, not a text; name a text file", self.content.noun());
+        Err(Error::file(&self.name, problem))
+    }
+
+    /// The text in chunks of about `size` bytes.
+    pub fn chunks(mut self, cut: Cut, size: usize) -> Chunks<'a> {
+        let job = self.job;
+        Chunks::new(move |text| self.read_into(text), cut, job.grain(size))
+    }
+
+    /// Appends some text, and returns whether more may follow.
+    fn read_into(&mut self, text: &mut String) -> Result<bool> {
+        self.job.check()?;
+        let len =
+            self.bytes.read(&mut self.buffer).map_err(|e| read_error(&self.name, e, self.job))?;
+        let (bytes, last, start) = (&self.buffer[..len], len == 0, text.len());
+        text.reserve(self.decoder.max_utf8_buffer_length(len).expect("the buffer is small"));
+        let valid = if self.replace {
+            let _ = self.decoder.decode_to_string(bytes, text, last);
+            true
+        } else {
+            self.decoder.decode_to_string_without_replacement(bytes, text, last).0
+                == DecoderResult::InputEmpty
+        };
+        self.unify_line_ends(text, start);
+        self.line += memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).count() as u64;
+        if !valid {
+            let problem = format!(
+                "bytes that are not valid {}; name the file's encoding with --encoding \
+                 (such as latin-1), or read on with --errors replace",
+                self.decoder.encoding().name()
+            );
+            return Err(Error::line(&self.name, self.line, problem));
+        }
+        Ok(!last)
+    }
+
+    fn unify_line_ends(&mut self, text: &mut String, start: usize) {
+        let fresh = &text.as_bytes()[start..];
+        if fresh.is_empty() || !self.after_cr && memchr::memchr(b'\r', fresh).is_none() {
+            return;
+        }
+        let fresh = text.split_off(start);
+        let after_lf = |at: usize| at + usize::from(fresh[at..].starts_with('\n'));
+        let mut from = if self.after_cr { after_lf(0) } else { 0 };
+        for cr in memchr::memchr_iter(b'\r', fresh.as_bytes()) {
+            text.push_str(&fresh[from..cr]);
+            text.push('\n');
+            from = after_lf(cr + 1);
+        }
+        text.push_str(&fresh[from..]);
+        self.after_cr = fresh.ends_with('\r');
+    }
+}
+
+/// The first bytes of `source`, and a reader that still begins with them.
+fn peek<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut head = vec![0; HEAD_BYTES as usize];
+    let mut len = 0;
+    // One line is enough, so that someone typing at a terminal is not kept waiting.
+    while len < head.len() && !head[..len].ends_with(b"\n") {
+        match source.read(&mut head[len..])? {
+            0 => return Ok((head[..len].to_vec(), Box::new(Cursor::new(head).take(len as u64)))),
+            read => len += read,
+        }
+    }
+    head.truncate(len);
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(source))))
+}
+
+fn read_error(name: &str, source: io::Error, job: &Job<'_>) -> Error {
+    if let Err(interrupted) = job.check() {
+        interrupted
+    } else if source.raw_os_error().is_some() {
+        Error::io(name, source)
+    } else {
+        Error::file(
+            name,
+            format!("the compressed data is damaged or cut short ({source}); copy it again"),
+        )
+    }
+}
+
+/// Reports the bytes read to the job, and lets it stop a read that is waiting for input.
+struct Watched<'a, R> {
+    source: R,
+    blocks: bool,
+    job: &'a Job<'a>,
+}
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if self.blocks {
+                self.job.check_now().map_err(io::Error::other)?;
+            }
+            match self.source.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => return result.inspect(|&len| self.job.advance(len as u64)),
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Reading text, and reading and writing model files.
+
+mod chunks;
+mod container;
+mod input;
+mod output;
+mod packed;
+
+use std::path::Path;
+
+pub use chunks::{Chunk, Chunks, Cut};
+pub use container::{Container, Kind, Sections};
+pub use input::{Content, Decoding, Input, TABLE_HEADER, check_inputs};
+pub use output::{Output, check_output};
+pub use packed::{Packed, PackedBuilder};
+
+/// The path that stands for standard input or standard output.
+const STANDARD_STREAM: &str = "-";
+
+/// A path as messages show it: on one line, whatever characters it holds.
+pub fn display_name(path: &Path) -> String {
+    let name = path.to_string_lossy();
+    if name.is_empty() || name.contains(char::is_control) {
+        format!("{name:?}")
+    } else {
+        name.into()
+    }
+}

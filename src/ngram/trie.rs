@@ -1,0 +1,157 @@
+//! An n-gram trie stored as flat arrays, one level per order.
+//!
+//! Siblings are adjacent and sorted by id, so the followers of a context form one range of the
+//! next level. On the first level, a node's index is its id.
+
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::Result;
+use crate::io::{Container, Packed, Sections};
+
+/// The n-grams of one order.
+#[derive(Clone, Debug, Default)]
+pub struct Level {
+    /// The last id of each n-gram. Empty on the first level.
+    pub ids: Packed,
+    /// How often each n-gram occurs.
+    pub counts: Packed,
+    /// Where each n-gram's followers start, then where the last end. Empty on the last level.
+    pub children: Packed,
+}
+
+/// The n-grams of orders 1 to N. A node is named by its depth, from 0, and its index there.
+#[derive(Clone, Debug)]
+pub struct Trie {
+    /// The levels, unigrams first.
+    pub levels: Vec<Level>,
+}
+
+impl Trie {
+    /// Reads the trie of a model file with `words` words.
+    pub fn read(file: &Container, order: usize, words: usize) -> Result<Self> {
+        let level = |n: usize| {
+            let ids = file.packed(&format!("{n}.ids"), (n == 1).then_some(0))?;
+            let len = if n == 1 { words } else { ids.len() };
+            let counts = file.packed(&format!("{n}.counts"), Some(len))?;
+            let children =
+                file.packed(&format!("{n}.children"), Some(if n < order { len + 1 } else { 0 }))?;
+            Ok(Level { ids, counts, children })
+        };
+        Ok(Self { levels: (1..=order).map(level).collect::<Result<_>>()? })
+    }
+
+    /// Adds the trie to a model file.
+    pub fn write(&self, sections: &mut Sections) {
+        for (n, level) in (1..).zip(&self.levels) {
+            sections.add(format!("{n}.ids"), level.ids.bytes());
+            sections.add(format!("{n}.counts"), level.counts.bytes());
+            sections.add(format!("{n}.children"), level.children.bytes());
+        }
+    }
+
+    /// The same trie with only the ids in `kept`, each becoming its position in that sorted list.
+    ///
+    /// No n-gram above the first level may hold any other id.
+    #[must_use]
+    pub fn renumbered(mut self, kept: &[u32]) -> Self {
+        let mut new_ids = vec![0; self.len(0)];
+        for (new, &old) in (0..).zip(kept) {
+            new_ids[old as usize] = new;
+        }
+        let mut nodes: Vec<usize> = kept.iter().map(|&id| id as usize).collect();
+        let (first, higher) = self.levels.split_first_mut().expect("the order is at least 1");
+        let len = first.counts.len();
+        first.counts = Packed::of(nodes.iter().map(|&node| first.counts.get(node)));
+        if !higher.is_empty() {
+            nodes.push(len);
+            first.children = Packed::of(nodes.iter().map(|&node| first.children.get(node)));
+        }
+        for level in higher {
+            level.ids = Packed::of(level.ids.iter().map(|id| new_ids[id as usize]));
+        }
+        self
+    }
+
+    /// The length of the longest n-grams.
+    #[inline]
+    pub fn order(&self) -> usize {
+        self.levels.len()
+    }
+
+    /// The number of nodes at `depth`.
+    #[inline]
+    pub fn len(&self, depth: usize) -> usize {
+        self.levels[depth].counts.len()
+    }
+
+    /// The last id of a node's n-gram.
+    #[inline]
+    pub fn id(&self, depth: usize, node: usize) -> u32 {
+        if depth == 0 { node as u32 } else { self.levels[depth].ids.get(node) as u32 }
+    }
+
+    /// The followers of a node above the last level.
+    #[inline]
+    pub fn children(&self, depth: usize, node: usize) -> Range<usize> {
+        self.levels[depth].children.span(node, self.len(depth + 1))
+    }
+
+    /// The first of `siblings` at `depth` whose id is at least `id`.
+    #[inline]
+    pub fn seek(&self, depth: usize, siblings: Range<usize>, id: u32) -> usize {
+        if depth == 0 {
+            id as usize
+        } else {
+            self.levels[depth].ids.lower_bound(siblings, id.into())
+        }
+    }
+
+    /// The one of `siblings` at `depth` that has this id.
+    #[inline]
+    pub fn find_among(&self, depth: usize, siblings: Range<usize>, id: u32) -> Option<usize> {
+        let node = self.seek(depth, siblings.clone(), id);
+        (node < siblings.end && self.id(depth, node) == id).then_some(node)
+    }
+
+    /// For each depth, the followers of the suffix of `context` that has that length.
+    ///
+    /// The context is shorter than the order. All suffixes descend together, level by level, so
+    /// that their cache misses overlap.
+    #[inline]
+    pub fn followers_of_suffixes(&self, context: &[u32]) -> SmallVec<[Range<usize>; 8]> {
+        let mut followers = smallvec![0..self.len(0); context.len() + 1];
+        for depth in 0..context.len() {
+            for (len, siblings) in followers.iter_mut().enumerate().skip(depth + 1) {
+                let node = self.find_among(
+                    depth,
+                    Range::clone(siblings),
+                    context[context.len() - len + depth],
+                );
+                *siblings = node.map_or(0..0, |node| self.children(depth, node));
+                self.levels[depth + 1].ids.prefetch(siblings.start.midpoint(siblings.end));
+            }
+        }
+        followers
+    }
+
+    /// The node of an n-gram no longer than the order.
+    pub fn find(&self, ngram: &[u32]) -> Option<usize> {
+        let descend = |node, depth: usize| {
+            self.find_among(depth, self.children(depth - 1, node), ngram[depth])
+        };
+        (1..ngram.len()).try_fold(*ngram.first()? as usize, descend)
+    }
+
+    /// The ids of a node's n-gram.
+    pub fn ngram(&self, depth: usize, mut node: usize) -> Vec<u32> {
+        let mut ids = vec![self.id(depth, node); depth + 1];
+        for depth in (0..depth).rev() {
+            node = self.levels[depth].children.lower_bound(1..self.len(depth) + 1, node as u64 + 1)
+                - 1;
+            ids[depth] = self.id(depth, node);
+        }
+        ids
+    }
+}

@@ -1,0 +1,229 @@
+//! `BigramModel` and `guess`.
+
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::convert::{Count, Text};
+use super::job::Call;
+use crate::bigram::{self, Bigram, Distribution, Guess, Smoothing, Source, Table};
+use crate::io::Decoding;
+
+fn spelled(bigram: Bigram) -> String {
+    String::from_iter(bigram)
+}
+
+fn parse(text: &str) -> PyResult<Bigram> {
+    Table::bigram(text)
+        .ok_or_else(|| PyValueError::new_err(format!("a bigram is two characters, not {text:?}")))
+}
+
+/// A table of character bigram counts.
+#[pyclass(frozen, eq, name = "BigramModel", module = "ngramfast")]
+#[derive(PartialEq)]
+pub struct PyBigramModel(Table);
+
+#[pymethods]
+impl PyBigramModel {
+    /// Count the bigrams of `text`. Its first character follows a space.
+    #[staticmethod]
+    fn from_text(py: Python<'_>, text: Text<'_>) -> Self {
+        Self(py.detach(|| Table::from_text(&text)))
+    }
+
+    /// Count the bigrams of a text file, or load a saved table.
+    ///
+    /// Blank lines and spaces at a line's end are not counted.
+    #[staticmethod]
+    #[pyo3(signature = (path, *, encoding = "utf-8", errors = "strict"))]
+    fn from_file(py: Python<'_>, path: PathBuf, encoding: &str, errors: &str) -> PyResult<Self> {
+        let decoding = Decoding::new(encoding, errors)?;
+        Call::default().run(py, |job| Table::from_file(&path, decoding, job)).map(Self)
+    }
+
+    /// Load a table written by `save`.
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        Call::default().run(py, |job| Table::load(&path, job)).map(Self)
+    }
+
+    /// Write the table as readable text.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        Call::default().run(py, |job| self.0.save(&path, job))
+    }
+
+    /// The number of bigrams counted.
+    #[getter]
+    fn total(&self) -> u64 {
+        self.0.total()
+    }
+
+    /// The characters of the table, and the space, in code point order.
+    #[getter]
+    fn alphabet(&self) -> String {
+        self.0.alphabet().into_iter().collect()
+    }
+
+    /// How often a string of two characters occurs.
+    fn count(&self, bigram: Text<'_>) -> PyResult<u64> {
+        Ok(self.0.count(parse(&bigram)?))
+    }
+
+    /// The `top` commonest bigrams with their counts, or all of them.
+    #[pyo3(signature = (top = None))]
+    fn most_common(&self, top: Option<Count>) -> Vec<(String, u64)> {
+        let entries = self.0.most_common().into_iter().take(top.map_or(usize::MAX, |top| top.0));
+        entries.map(|(bigram, count)| (spelled(bigram), count)).collect()
+    }
+
+    /// The probability of the bigram's second character after its first.
+    ///
+    /// Smoothing spreads over the characters of the table, the bigram and `alphabet`.
+    #[pyo3(signature = (bigram, smoothing = "mle", *, alphabet = Text::default()))]
+    #[pyo3(text_signature = "($self, bigram, smoothing='mle', *, alphabet='')")]
+    fn prob(&self, bigram: Text<'_>, smoothing: &str, alphabet: Text<'_>) -> PyResult<f64> {
+        let [first, second] = parse(&bigram)?;
+        let others = alphabet.chars().chain([first, second]);
+        Ok(Distribution::new(&self.0, Smoothing::named(smoothing)?, others).after(first)(second))
+    }
+
+    /// The natural log of the probability of `text`; `-inf` if that is zero.
+    ///
+    /// Smoothing spreads over the characters of the table, the text and `alphabet`.
+    #[pyo3(signature = (text, smoothing = "mle", *, alphabet = Text::default()))]
+    #[pyo3(text_signature = "($self, text, smoothing='mle', *, alphabet='')")]
+    fn logprob(
+        &self,
+        py: Python<'_>,
+        text: Text<'_>,
+        smoothing: &str,
+        alphabet: Text<'_>,
+    ) -> PyResult<f64> {
+        let smoothing = Smoothing::named(smoothing)?;
+        Ok(py.detach(|| {
+            let text = Table::from_text(&text);
+            let others = alphabet.chars().chain(text.alphabet());
+            Distribution::new(&self.0, smoothing, others).log_probability(&text)
+        }))
+    }
+
+    /// The distinct bigrams of `text` that the table lacks, in order of appearance.
+    fn unseen(&self, py: Python<'_>, text: Text<'_>) -> Vec<String> {
+        py.detach(|| self.0.unseen(&text).into_iter().map(spelled).collect())
+    }
+
+    /// A bigram as saved tables show it: in quotes, with invisible characters escaped.
+    #[staticmethod]
+    fn quote(bigram: Text<'_>) -> PyResult<String> {
+        parse(&bigram).map(Table::quote)
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.counts().len()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<BigramModel: {} bigrams, {} distinct>", self.0.total(), self.0.counts().len())
+    }
+}
+
+/// The verdict of `guess`, with its evidence.
+#[pyclass(frozen, name = "Guess", module = "ngramfast")]
+pub struct PyGuess(Guess);
+
+impl PyGuess {
+    fn unseen(&self, language: usize) -> Vec<(String, u64)> {
+        self.0.unseen[language].iter().map(|unseen| (spelled(unseen.bigram), unseen.line)).collect()
+    }
+}
+
+#[pymethods]
+impl PyGuess {
+    /// "Guess LANGUAGE1", "Guess LANGUAGE2" or "UNDECIDED".
+    #[getter]
+    fn verdict(&self) -> &'static str {
+        self.0.verdict.as_str()
+    }
+
+    /// The natural log of the test text's probability in the first language.
+    #[getter]
+    fn logprob1(&self) -> f64 {
+        self.0.log_probabilities[0]
+    }
+
+    /// The natural log of the test text's probability in the second language.
+    #[getter]
+    fn logprob2(&self) -> f64 {
+        self.0.log_probabilities[1]
+    }
+
+    /// The ten bigrams that weigh most: (bigram, count, its part of logprob1 - logprob2).
+    #[getter]
+    fn weights(&self) -> Vec<(String, u64, f64)> {
+        self.0
+            .weights
+            .iter()
+            .map(|weight| (spelled(weight.bigram), weight.count, weight.log_ratio))
+            .collect()
+    }
+
+    /// The first bigrams of the test text that the first language lacks: (bigram, line).
+    #[getter]
+    fn unseen1(&self) -> Vec<(String, u64)> {
+        self.unseen(0)
+    }
+
+    /// The first bigrams of the test text that the second language lacks: (bigram, line).
+    #[getter]
+    fn unseen2(&self) -> Vec<(String, u64)> {
+        self.unseen(1)
+    }
+
+    fn __str__(&self) -> &'static str {
+        self.verdict()
+    }
+
+    fn __repr__(&self) -> String {
+        let [first, second] = self.0.log_probabilities;
+        format!("Guess(verdict='{}', logprob1={first:.3}, logprob2={second:.3})", self.verdict())
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum Language {
+    #[pyo3(annotation = "BigramModel")]
+    Table(Py<PyBigramModel>),
+    #[pyo3(annotation = "path")]
+    File(PathBuf),
+}
+
+/// Guess which of two languages the text in `testfile` is in.
+///
+/// Each language is a text file, a saved table or a `BigramModel`. `smoothing` is "mle",
+/// "add-one" or "good-turing". Up to `max_unseen` unseen bigrams are located for each language;
+/// `None` locates them all.
+#[pyfunction]
+#[pyo3(signature = (
+    infile1, infile2, testfile, smoothing = "mle", *, max_unseen = Some(Count(10)), encoding = "utf-8", errors = "strict"
+))]
+pub fn guess(
+    py: Python<'_>,
+    infile1: Language,
+    infile2: Language,
+    testfile: PathBuf,
+    smoothing: &str,
+    max_unseen: Option<Count>,
+    encoding: &str,
+    errors: &str,
+) -> PyResult<PyGuess> {
+    let (smoothing, decoding) = (Smoothing::named(smoothing)?, Decoding::new(encoding, errors)?);
+    let languages = [&infile1, &infile2].map(|language| match language {
+        Language::Table(table) => Source::Table(&table.get().0),
+        Language::File(path) => Source::File(path),
+    });
+    let max_unseen = max_unseen.map_or(usize::MAX, |max| max.0);
+    Call::default()
+        .run(py, |job| bigram::guess(languages, &testfile, smoothing, max_unseen, decoding, job))
+        .map(PyGuess)
+}

@@ -1,0 +1,35 @@
+//! The Python bindings: convert arguments, release the GIL, call the core, convert results.
+
+#![allow(
+    clippy::needless_pass_by_value,
+    clippy::too_many_arguments,
+    clippy::doc_markdown,
+    reason = "signatures and docstrings here are Python's"
+)]
+
+mod bigram;
+mod convert;
+mod job;
+mod prediction;
+mod words;
+
+use pyo3::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: crate::hardware::HugePages = crate::hardware::HugePages;
+
+#[pymodule(name = "_core", gil_used = false)]
+mod core {
+    #[pymodule_export]
+    use super::bigram::{PyBigramModel, PyGuess, guess};
+    #[pymodule_export]
+    use super::job::{check_output, for_each_batch, set_grain};
+    #[pymodule_export]
+    use super::prediction::PyPrediction;
+    #[pymodule_export]
+    use super::words::{PyEvaluation, PyWordModel, tokenize};
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals, reason = "Python's name for it")]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}
