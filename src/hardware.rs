@@ -50,7 +50,12 @@ pub fn mix(a: u64, b: u64) -> u64 {
 /// Starts loading `items[index]` into the cache. An index out of range is harmless.
 #[inline]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    prefetch_address(items.as_ptr().wrapping_add(index));
+}
+
+/// Starts loading whatever is at `address` into the cache.
+#[inline]
+pub fn prefetch_address<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is a hint that never faults, whatever the address.
     unsafe {

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::count::Counter;
 use super::{Table, stored};
+use crate::hardware::{BLOCK, mask, ones, u8x16};
 use crate::io::{Chunk, Chunks, Content, Cut, Decoding, Input};
 use crate::parallel::Job;
-use crate::text::{is_space, trim_end, trim_start};
+use crate::text::{spaces, trim_end, trim_start};
 use crate::{Error, Result};
 
 impl Table {
@@ -50,8 +51,9 @@ pub fn for_each_stretch(chunk: &Chunk, mut visit: impl FnMut(Range<usize>)) {
     let opening = if chunk.first { text.len() - trim_start(text).len() } else { 0 };
     let start = text[..opening].rfind('\n').map_or(0, |newline| newline + 1);
     let mut from = start;
-    for newline in memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(|at| start + at) {
-        if newline > 0 && is_space(text.as_bytes()[newline - 1]) {
+    for block in (start + 1..text.len()).step_by(BLOCK) {
+        let newlines = mask(&text.as_bytes()[block..], 0, |it| it.simd_eq(u8x16::splat(b'\n')));
+        for newline in ones(newlines & spaces(&text.as_bytes()[block - 1..])).map(|at| block + at) {
             let len = trim_end(&text[from..newline]).len();
             if len > 0 {
                 visit(from..from + len);

@@ -100,7 +100,7 @@ pub fn guess(
     let input = Input::open(test, decoding, job)?;
     let (name, rereadable, mut kept) = (input.name.clone(), input.rereadable, Vec::new());
     let text = file::count(&name, file::chunks(input)?, |chunk| {
-        kept.extend((!rereadable).then_some(chunk))
+        kept.extend((!rereadable).then_some(chunk));
     })?;
 
     let alphabet = [tables[0], tables[1], &text].map(Table::alphabet).concat();
@@ -147,8 +147,10 @@ fn is_exact_tie(models: &[Distribution<'_>; 2], text: &Table) -> Option<bool> {
     let (mut left, mut right) = (1, 1);
     for &(bigram, count) in text.counts() {
         let (first, second) = (models[0].fraction(bigram)?, models[1].fraction(bigram)?);
-        left = times(left, power(times(first[0], second[1]), count));
-        right = times(right, power(times(second[0], first[1]), count));
+        if first != second {
+            left = times(left, power(times(first[0], second[1]), count));
+            right = times(right, power(times(second[0], first[1]), count));
+        }
     }
     Some(left == right)
 }

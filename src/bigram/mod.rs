@@ -4,6 +4,7 @@ mod count;
 mod file;
 mod good_turing;
 mod guess;
+mod pairs;
 mod smoothing;
 mod stored;
 mod table;

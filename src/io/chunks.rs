@@ -70,7 +70,7 @@ impl Iterator for Chunks<'_> {
                 if let Err(error) = more {
                     return Some(Err(error));
                 }
-                let ended = self.pending.is_empty() && (self.first || self.cut == Cut::Line);
+                let ended = self.pending.is_empty() && self.cut == Cut::Line;
                 if !ended && !self.pending.ends_with('\n') {
                     self.pending.push('\n');
                 }

@@ -97,9 +97,6 @@ impl Packed {
         let (mut start, mut len) = (range.start, range.len());
         while len > 1 {
             let half = len / 2;
-            // Either quarter may come next, and memory is slow enough to ask for both.
-            self.prefetch(start + half / 2);
-            self.prefetch(start + half + half / 2);
             start = std::hint::select_unpredictable(
                 self.get(start + half) < value,
                 start + half,

@@ -97,7 +97,7 @@ impl Counting {
         let counts = Packed::of(sizes.iter().map(|&size| size as u64));
         sizes[eos] = 0;
         if self.order() == 1 {
-            return Ok(Trie { levels: vec![Level { counts, ..Level::default() }] });
+            return Trie::new(vec![Level { counts, ..Level::default() }], job);
         }
         let mut keys = scatter::<LIMBS>(&stream, parts, layout, job)?;
         drop(stream);
@@ -133,7 +133,7 @@ impl Counting {
             Ok(Level { ids, counts, children })
         })?;
         levels[0].counts = counts;
-        Ok(Trie { levels })
+        Trie::new(levels, job)
     }
 }
 

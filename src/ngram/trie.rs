@@ -7,8 +7,10 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::SideTable;
 use crate::Result;
 use crate::io::{Container, Packed, Sections};
+use crate::parallel::Job;
 
 /// The n-grams of one order.
 #[derive(Clone, Debug, Default)]
@@ -26,9 +28,40 @@ pub struct Level {
 pub struct Trie {
     /// The levels, unigrams first.
     pub levels: Vec<Level>,
+    /// Each large group's ids are divided evenly among its entries, and an entry tells where
+    /// its share starts. A search then takes two cache misses, however large the group.
+    shortcuts: SideTable<8, 64>,
+    /// 2^64 over the number of ids.
+    id_scale: u64,
 }
 
 impl Trie {
+    /// Makes `levels` searchable.
+    pub fn new(levels: Vec<Level>, job: &Job<'_>) -> Result<Self> {
+        let trie = Self::without_shortcuts(levels);
+        job.stage("indexing", trie.nodes() as u64);
+        let fill = |depth, siblings: Range<usize>, entries: &mut [u32]| {
+            if depth > 0 {
+                for node in siblings {
+                    entries[trie.share(trie.id(depth, node), entries.len())] += 1;
+                }
+                entries.iter_mut().fold(0, |start, entry| start + std::mem::replace(entry, start));
+            }
+        };
+        Ok(Self { shortcuts: SideTable::new(&trie, fill, job)?, ..trie })
+    }
+
+    fn without_shortcuts(levels: Vec<Level>) -> Self {
+        let id_scale = u64::MAX / levels[0].counts.len().max(1) as u64;
+        Self { levels, shortcuts: SideTable::default(), id_scale }
+    }
+
+    /// Which of `shares` equal parts of all ids holds `id`.
+    #[inline]
+    fn share(&self, id: u32, shares: usize) -> usize {
+        ((u128::from(self.id_scale.saturating_mul(id.into())) * shares as u128) >> 64) as usize
+    }
+
     /// Reads the trie of a model file with `words` words.
     pub fn read(file: &Container, order: usize, words: usize) -> Result<Self> {
         let level = |n: usize| {
@@ -39,7 +72,8 @@ impl Trie {
                 file.packed(&format!("{n}.children"), Some(if n < order { len + 1 } else { 0 }))?;
             Ok(Level { ids, counts, children })
         };
-        Ok(Self { levels: (1..=order).map(level).collect::<Result<_>>()? })
+        let trie = Self::without_shortcuts((1..=order).map(level).collect::<Result<_>>()?);
+        Ok(Self { shortcuts: SideTable::read(file, "shortcuts", &trie)?, ..trie })
     }
 
     /// Adds the trie to a model file.
@@ -49,13 +83,13 @@ impl Trie {
             sections.add(format!("{n}.counts"), level.counts.bytes());
             sections.add(format!("{n}.children"), level.children.bytes());
         }
+        self.shortcuts.write("shortcuts", sections);
     }
 
     /// The same trie with only the ids in `kept`, each becoming its position in that sorted list.
     ///
     /// No n-gram above the first level may hold any other id.
-    #[must_use]
-    pub fn renumbered(mut self, kept: &[u32]) -> Self {
+    pub fn renumbered(mut self, kept: &[u32], job: &Job<'_>) -> Result<Self> {
         let mut new_ids = vec![0; self.len(0)];
         for (new, &old) in (0..).zip(kept) {
             new_ids[old as usize] = new;
@@ -71,7 +105,7 @@ impl Trie {
         for level in higher {
             level.ids = Packed::of(level.ids.iter().map(|id| new_ids[id as usize]));
         }
-        self
+        Self::new(self.levels, job)
     }
 
     /// The length of the longest n-grams.
@@ -84,6 +118,11 @@ impl Trie {
     #[inline]
     pub fn len(&self, depth: usize) -> usize {
         self.levels[depth].counts.len()
+    }
+
+    /// The number of nodes on all levels.
+    pub fn nodes(&self) -> usize {
+        (0..self.order()).map(|depth| self.len(depth)).sum()
     }
 
     /// The last id of a node's n-gram.
@@ -102,10 +141,23 @@ impl Trie {
     #[inline]
     pub fn seek(&self, depth: usize, siblings: Range<usize>, id: u32) -> usize {
         if depth == 0 {
-            id as usize
-        } else {
-            self.levels[depth].ids.lower_bound(siblings, id.into())
+            return id as usize;
         }
+        let (level, few) = (&self.levels[depth], self.narrow(depth, siblings, id));
+        level.children.prefetch(few.start);
+        level.ids.lower_bound(few, id.into())
+    }
+
+    /// The few of `siblings` among which `id` is, or would be.
+    #[inline]
+    fn narrow(&self, depth: usize, siblings: Range<usize>, id: u32) -> Range<usize> {
+        let Some((table, entries)) = self.shortcuts.entries(depth, &siblings) else {
+            return siblings;
+        };
+        let entry = entries.start + self.share(id, entries.len());
+        let offset = |entry| siblings.len().min(table.get(entry) as usize);
+        let end = if entry + 1 < entries.end { offset(entry + 1) } else { siblings.len() };
+        siblings.start + offset(entry)..siblings.start + end
     }
 
     /// The one of `siblings` at `depth` that has this id.
@@ -130,7 +182,7 @@ impl Trie {
                     context[context.len() - len + depth],
                 );
                 *siblings = node.map_or(0..0, |node| self.children(depth, node));
-                self.levels[depth + 1].ids.prefetch(siblings.start.midpoint(siblings.end));
+                self.levels[depth + 1].ids.prefetch(siblings.start);
             }
         }
         followers

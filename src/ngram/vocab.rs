@@ -155,12 +155,14 @@ impl Vocab {
     #[inline]
     pub fn id(&self, word: &str) -> Option<u32> {
         let hash = xxh3_64(word.as_bytes());
-        let slots = probes(hash, self.index.len()).map(|slot| self.index.get(slot));
-        slots
-            .take_while(|&slot| slot > 0xFF)
-            .filter(|slot| slot & 0xFF == hash & 0xFF)
-            .map(|slot| ((slot >> 8) - 1) as u32)
-            .find(|&id| self.bytes(id) == word.as_bytes() && (id as usize) < self.len())
+        for slot in probes(hash, self.index.len()) {
+            let entry = self.index.get(slot);
+            let id = (entry >> 8).checked_sub(1).filter(|&id| id < self.len() as u64)? as u32;
+            if entry & 0xFF == hash & 0xFF && same_bytes(self.bytes(id), word.as_bytes()) {
+                return Some(id);
+            }
+        }
+        None
     }
 
     /// The ids of the words that begin with `prefix`.
@@ -189,4 +191,17 @@ impl Vocab {
 fn probes(hash: u64, slots: usize) -> impl Iterator<Item = usize> {
     let home = ((u128::from(hash) * slots as u128) >> 64) as usize;
     (home..home + slots).map(move |slot| if slot < slots { slot } else { slot - slots })
+}
+
+/// Equality, without the call and the loop that cost more than a short word does.
+#[inline]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len()
+        && match a.len() {
+            len @ 1..4 => (a[0] == b[0]) & (a[len / 2] == b[len / 2]) & (a[len - 1] == b[len - 1]),
+            4..=8 => {
+                (a.first_chunk::<4>() == b.first_chunk()) & (a.last_chunk::<4>() == b.last_chunk())
+            }
+            _ => a == b,
+        }
 }

@@ -207,6 +207,8 @@ pub enum Language {
 #[pyo3(signature = (
     infile1, infile2, testfile, smoothing = "mle", *, max_unseen = Some(Count(10)), encoding = "utf-8", errors = "strict"
 ))]
+#[pyo3(text_signature = "(infile1, infile2, testfile, smoothing='mle', *, max_unseen=10, \
+    encoding='utf-8', errors='strict')")]
 pub fn guess(
     py: Python<'_>,
     infile1: Language,

@@ -77,7 +77,13 @@ impl Call {
                 .progress
                 .then(|| ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
             let watcher = |progress| {
-                bar.iter().for_each(|bar| draw(bar, progress));
+                if let Some(bar) = &bar {
+                    draw(bar, progress);
+                }
+                #[expect(
+                    clippy::redundant_closure_for_method_calls,
+                    reason = "it must suit any lifetime"
+                )]
                 self.attach(|py| py.check_signals()).is_ok()
             };
             let job = Job::new(self.threads.map(|threads| threads.0), &watcher);

@@ -1,21 +1,75 @@
 //! `Prediction`, which behaves as a named tuple but is several times quicker to make.
 
+use std::sync::OnceLock;
+
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::{PyIterator, PyString, PyTuple};
+use pyo3::types::{PyIterator, PyList, PyString, PyTuple};
+use smallvec::SmallVec;
+
+use crate::hardware::prefetch_address;
+use crate::ngram::Vocab;
+use crate::words::Prediction;
+
+const PAGE: usize = 256;
+type Page = [OnceLock<Py<PyString>>; PAGE];
+
+/// The Python strings of a vocabulary, each made when it is first suggested.
+pub struct Strings(Vec<OnceLock<Box<Page>>>);
+
+impl Strings {
+    pub fn new(vocab: &Vocab) -> Self {
+        Self((0..vocab.len().div_ceil(PAGE)).map(|_| OnceLock::new()).collect())
+    }
+
+    #[inline]
+    fn get(&self, py: Python<'_>, vocab: &Vocab, id: u32) -> &Py<PyString> {
+        // A damaged file may hold any id.
+        let id = id.min(vocab.len() as u32 - 1);
+        let page =
+            self.0[id as usize / PAGE].get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
+        page[id as usize % PAGE].get_or_init(|| PyString::new(py, vocab.word(id)).unbind())
+    }
+
+    /// `predictions` as Python objects.
+    #[inline]
+    pub fn list<'py>(
+        &self,
+        py: Python<'py>,
+        vocab: &Vocab,
+        predictions: &[Prediction],
+    ) -> PyResult<Bound<'py, PyList>> {
+        // Finding all the strings first lets their cache misses overlap.
+        let mut words = SmallVec::<[_; 8]>::new();
+        for prediction in predictions {
+            let word = self.get(py, vocab, prediction.id);
+            prefetch_address(word.as_ptr());
+            words.push(word);
+        }
+        let objects = predictions.iter().zip(&words).map(|(prediction, word)| {
+            let Ok(score) = prediction.count.into_pyobject(py);
+            PyPrediction {
+                word: word.clone_ref(py),
+                score: score.into_any().unbind(),
+                order: prediction.order,
+            }
+        });
+        PyList::new(py, objects)
+    }
+}
 
 /// A suggested word. It unpacks, indexes and compares as the tuple (word, score, order).
 #[pyclass(frozen, sequence, name = "Prediction", module = "ngramfast")]
 pub struct PyPrediction {
     /// The word.
     #[pyo3(get)]
-    pub word: Py<PyString>,
+    word: Py<PyString>,
     /// The count of the n-gram that ends in the word.
     #[pyo3(get)]
-    pub score: Py<PyAny>,
+    score: Py<PyAny>,
     /// The length of that n-gram.
     #[pyo3(get)]
-    pub order: usize,
+    order: usize,
 }
 
 #[pymethods]

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::PyList;
 
 use super::convert::{Count, Paths, Text, Threads, iterate, owned, warn};
 use super::job::Call;
-use super::prediction::PyPrediction;
+use super::prediction::Strings;
 use crate::io::Decoding;
 use crate::ngram::Counting;
 use crate::text::{Splitter, Tokenizer};
@@ -69,7 +69,14 @@ fn settings(
 
 /// An n-gram model of words. It never changes, and threads may share it.
 #[pyclass(frozen, name = "WordModel", module = "ngramfast")]
-pub struct PyWordModel(Model);
+pub struct PyWordModel(Model, Strings);
+
+impl From<Model> for PyWordModel {
+    fn from(model: Model) -> Self {
+        let strings = Strings::new(model.vocab());
+        Self(model, strings)
+    }
+}
 
 #[pymethods]
 impl PyWordModel {
@@ -85,6 +92,11 @@ impl PyWordModel {
         paragraphs = false, min_count = Count(1), vocab_size = None, encoding = "utf-8", errors = "strict",
         threads = None, progress = false,
     ))]
+    #[pyo3(
+        text_signature = "(paths, order=4, prune=(0, 0, 1, 1), smoothing='backoff', tokenizer='words', *, \
+        paragraphs=False, min_count=1, vocab_size=None, encoding='utf-8', errors='strict', \
+        threads=None, progress=False)"
+    )]
     fn train(
         py: Python<'_>,
         paths: Paths,
@@ -105,7 +117,7 @@ impl PyWordModel {
         let decoding = Decoding::new(encoding, errors)?;
         let (model, notes) = Call::new(threads, progress)
             .run(py, |job| Model::train(Texts::Files(&paths.0, decoding), settings, job))?;
-        warn(py, notes).map(|()| Self(model))
+        warn(py, notes).map(|()| model.into())
     }
 
     /// Train on any iterable of strings, read once as a stream. The options are those of `train`.
@@ -114,6 +126,10 @@ impl PyWordModel {
         texts, order = Count(4), prune = Prune::default(), smoothing = "backoff", tokenizer = "words", *,
         paragraphs = false, min_count = Count(1), vocab_size = None, threads = None, progress = false,
     ))]
+    #[pyo3(
+        text_signature = "(texts, order=4, prune=(0, 0, 1, 1), smoothing='backoff', tokenizer='words', *, \
+        paragraphs=False, min_count=1, vocab_size=None, threads=None, progress=False)"
+    )]
     fn train_texts(
         texts: &Bound<'_, PyAny>,
         order: Count,
@@ -133,13 +149,13 @@ impl PyWordModel {
         let (model, notes) = call.run(py, |job| {
             Model::train(Texts::Strings(&mut call.strings(&texts)), settings, job)
         })?;
-        warn(py, notes).map(|()| Self(model))
+        warn(py, notes).map(|()| model.into())
     }
 
     /// Map a model file into memory, after checking that it is whole.
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Call::default().run(py, |job| Model::load(&path, job)).map(Self)
+        Call::default().run(py, |job| Model::load(&path, job)).map(Self::from)
     }
 
     /// Write the model. An earlier file at `path` is replaced only once the new one is whole.
@@ -159,6 +175,7 @@ impl PyWordModel {
     /// Unseen contexts back off to shorter ones, and ties sort by word. `prefix` is what has
     /// been typed of the word. "</s>", "<unk>" and classes such as "<num>" need `special`.
     #[pyo3(signature = (text = Text::default(), k = None, prefix = Text::default(), *, exclude = None, special = false))]
+    #[pyo3(text_signature = "($self, text='', k=None, prefix='', *, exclude=None, special=False)")]
     fn predict<'py>(
         &self,
         py: Python<'py>,
@@ -173,12 +190,7 @@ impl PyWordModel {
             None => Vec::new(),
         };
         let query = Query { k: k.map(|k| k.0), prefix: &prefix, exclude: &exclude, special };
-        let predictions = self.0.predict(&text, query).map(|prediction| {
-            let Ok(score) = prediction.count.into_pyobject(py);
-            let word = PyString::new(py, self.0.vocab().word(prediction.id)).unbind();
-            PyPrediction { word, score: score.into_any().unbind(), order: prediction.order }
-        });
-        PyList::new(py, predictions)
+        self.1.list(py, self.0.vocab(), &self.0.predict(&text, query))
     }
 
     /// How often an n-gram such as "of the" or "<s> the" was seen; 0 if it was pruned.
@@ -190,6 +202,7 @@ impl PyWordModel {
     ///
     /// `special=False` leaves out those with a sentence marker, "<unk>" or a class.
     #[pyo3(signature = (order = Count(1), top = Some(Count(20)), *, special = true))]
+    #[pyo3(text_signature = "($self, order=1, top=20, *, special=True)")]
     fn ngrams(
         &self,
         py: Python<'_>,
@@ -203,6 +216,7 @@ impl PyWordModel {
 
     /// For each share of the training text, how many of the commonest words cover it.
     #[pyo3(signature = (shares = vec![0.5, 0.8, 0.9, 0.95, 0.99]))]
+    #[pyo3(text_signature = "($self, shares=(0.5, 0.8, 0.9, 0.95, 0.99))")]
     fn coverage(&self, py: Python<'_>, shares: Vec<f64>) -> PyResult<Vec<(f64, usize)>> {
         let words = py.detach(|| self.0.coverage(&shares))?;
         Ok(shares.into_iter().zip(words).collect())

@@ -13,6 +13,12 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+/// A bit for each byte of the block that starts `bytes`: set for white space and past the end.
+#[inline]
+pub fn spaces(bytes: &[u8]) -> u64 {
+    mask(bytes, b' ', |bytes| within(bytes, b'\t', b'\r') | bytes.simd_eq(u8x16::splat(b' ')))
+}
+
 /// `text` without the ASCII white space at its start.
 #[inline]
 pub fn trim_start(text: &str) -> &str {
@@ -74,6 +80,26 @@ pub fn pieces(text: &str) -> impl Iterator<Item = (Gap, Range<usize>)> {
     })
 }
 
+/// Where the last `count` pieces of `text` start; 0 if it has fewer.
+#[inline]
+pub fn last_pieces(text: &str, mut count: usize) -> usize {
+    let mut end = text.len();
+    while end > 1 {
+        let start = end.saturating_sub(BLOCK);
+        let spaces = spaces(&text.as_bytes()[start..end]);
+        let mut starts = spaces << 1 & !spaces;
+        while let Some(last) = starts.checked_ilog2() {
+            count -= 1;
+            if count == 0 {
+                return start + last as usize;
+            }
+            starts ^= 1 << last;
+        }
+        end = start + 1;
+    }
+    0
+}
+
 /// The places where white space gives way to other text, or the reverse.
 struct Edges<'a> {
     bytes: &'a [u8],
@@ -90,9 +116,7 @@ impl Edges<'_> {
             if self.next_block >= self.bytes.len() {
                 return self.bytes.len();
             }
-            let spaces = mask(&self.bytes[self.next_block..], b' ', |bytes| {
-                within(bytes, b'\t', b'\r') | bytes.simd_eq(u8x16::splat(b' '))
-            });
+            let spaces = spaces(&self.bytes[self.next_block..]);
             self.bits = spaces ^ (spaces << 1 | self.after_space);
             self.after_space = spaces >> (BLOCK - 1);
             self.next_block += BLOCK;

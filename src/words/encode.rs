@@ -75,6 +75,8 @@ impl Encoder {
                 break;
             }
             for (gap, piece, key, slot) in batch.drain(..) {
+                // Only the last chunk of a text ends with a gap.
+                let gap = if piece.is_empty() { Gap::Paragraph } else { gap };
                 if !(gap == Gap::Space && silent_space) {
                     self.tokenizer
                         .separator(gap)

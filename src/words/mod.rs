@@ -12,5 +12,5 @@ mod train;
 pub use corpus::{Corpus, Texts};
 pub use evaluate::Evaluation;
 pub use model::Model;
-pub use predict::{Prediction, Query};
+pub use predict::{Prediction, Predictions, Query};
 pub use train::{Settings, Smoothing};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Model;
-use crate::text::{Token, is_space, trim_end};
+use crate::text::{Token, last_pieces};
 
 /// Suggestions when no number is asked for: after some words, and at a sentence's start.
 const USUAL_K: usize = 5;
@@ -38,15 +38,12 @@ pub struct Prediction {
     pub order: usize,
 }
 
-pub(super) type Predictions = SmallVec<[Prediction; 8]>;
+/// Suggestions, best first.
+pub type Predictions = SmallVec<[Prediction; 8]>;
 
 impl Model {
     /// The likeliest words after `text`, best first.
-    pub fn predict(
-        &self,
-        text: &str,
-        query: Query<'_>,
-    ) -> impl ExactSizeIterator<Item = Prediction> + use<> {
+    pub fn predict(&self, text: &str, query: Query<'_>) -> Predictions {
         let spell = |word| self.settings.tokenizer.spell(word);
         let mut excluded: Vec<u32> =
             query.exclude.iter().filter_map(|word| self.vocab.id(&spell(word))).collect();
@@ -59,28 +56,24 @@ impl Model {
         let sentence = self.current_sentence(text);
         let k = query.k.unwrap_or(if sentence.is_empty() { STARTERS } else { USUAL_K });
         let ids = self.vocab.with_prefix(&spell(query.prefix));
-        self.choose(&self.followers(&sentence), ids, k, allowed).into_iter()
+        self.choose(&self.followers(&sentence), ids, k, allowed)
     }
 
-    /// The words of the sentence that `text` stops in: all, or at least the last `order`.
+    /// The words of the sentence that `text` stops in: all, or at least a context's worth.
     ///
     /// Only the end of the text is read, so a long one costs no more than a short one.
     pub(super) fn current_sentence(&self, text: &str) -> Context {
-        let (mut start, mut pieces) = (text.len(), self.order());
+        let wanted = (self.order() - 1).max(1);
+        let (mut start, mut pieces) = (text.len(), wanted);
         loop {
-            for _ in 0..pieces {
-                start = trim_end(&text[..start])
-                    .bytes()
-                    .rposition(is_space)
-                    .map_or(0, |space| space + 1);
-            }
+            start = last_pieces(&text[..start], pieces);
             let (mut words, mut whole) = (Context::new(), start == 0);
             self.settings.tokenizer.scan(&text[start..], |token| match token {
                 Token::Word(word) => words.push(self.id(word)),
                 Token::Marker(_) => {}
                 Token::End => (words, whole) = (Context::new(), true),
             });
-            if whole || words.len() >= self.order() {
+            if whole || words.len() >= wanted {
                 return words;
             }
             pieces *= 2;
@@ -104,6 +97,10 @@ impl Model {
         allowed: impl Fn(u32) -> bool,
     ) -> Predictions {
         let (trie, mut chosen) = (&self.trie, Predictions::new());
+        for (depth, siblings) in followers.iter().enumerate() {
+            trie.levels[depth].counts.prefetch(siblings.start);
+            self.ranking.prefetch(depth, siblings);
+        }
         for (depth, siblings) in followers.iter().enumerate().rev().filter(|it| !it.1.is_empty()) {
             if chosen.len() == k {
                 break;

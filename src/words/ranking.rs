@@ -1,32 +1,22 @@
 //! Best-first lists of followers, so that prediction never scans a large fan-out.
-//!
-//! Each level has one list entry for every [`RATIO`] nodes. Siblings `start..end` own the entries
-//! `start / RATIO..end / RATIO`, rounded up, so no index is needed to find them. The entries name
-//! the best of those siblings by their offset from `start`. Small fan-outs leave theirs unused.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use crate::Result;
-use crate::io::{Container, Packed, PackedBuilder, Sections};
-use crate::ngram::Trie;
+use crate::io::{Container, Sections};
+use crate::ngram::{SideTable, Trie};
 use crate::parallel::Job;
-
-const RATIO: usize = 4;
-/// Fewer siblings than this have no list.
-const LISTED: usize = 24;
 
 /// Nodes, best first.
 pub type Best = SmallVec<[usize; 16]>;
 
-/// The lists of every level. A node's merit is a number: higher is better, and ties go by word.
+/// The best quarter of every large group of siblings, in order.
+///
+/// A node's merit is a number: higher is better, and ties go by word.
 #[derive(Clone, Debug)]
-pub struct Ranking(Vec<Packed>);
-
-fn entries(siblings: &Range<usize>) -> Range<usize> {
-    siblings.start.div_ceil(RATIO)..siblings.end.div_ceil(RATIO)
-}
+pub struct Ranking(SideTable<4, 24>);
 
 /// A number that sorts better nodes first, and holds the node in its low half.
 #[inline]
@@ -50,60 +40,35 @@ impl Ranking {
         merit: impl Fn(usize, usize) -> u64 + Sync,
         job: &Job<'_>,
     ) -> Result<Self> {
-        job.stage("ranking", (0..trie.order()).map(|depth| trie.len(depth) as u64).sum());
-        let siblings = |depth: usize, parent| {
-            if depth == 0 { 0..trie.len(0) } else { trie.children(depth - 1, parent) }
+        job.stage("ranking", trie.nodes() as u64);
+        let fill = |depth, siblings: Range<usize>, entries: &mut [u32]| {
+            let mut ranks = siblings
+                .enumerate()
+                .map(|(offset, node)| rank(merit(depth, node), offset))
+                .collect();
+            keep_lowest(&mut ranks, entries.len());
+            for (entry, rank) in entries.iter_mut().zip(ranks) {
+                *entry = rank as u32;
+            }
         };
-        let tasks = (0..trie.order()).flat_map(|depth| {
-            let parents = if depth == 0 { 1 } else { trie.len(depth - 1) };
-            job.ranges(parents, if depth == 1 { 1 << 12 } else { 1 << 16 })
-                .map(move |it| Ok((depth, it)))
-        });
-        let mut levels: Vec<_> =
-            (0..trie.order()).map(|_| PackedBuilder::new(trie.len(0) as u64)).collect();
-        job.pipeline(
-            tasks,
-            |_| Vec::new(),
-            |ranks, (depth, parents)| {
-                let nodes =
-                    siblings(depth, parents.start).start..siblings(depth, parents.end - 1).end;
-                let (first, mut lists) =
-                    (entries(&nodes).start, vec![0_u32; entries(&nodes).len()]);
-                for group in
-                    parents.map(|parent| siblings(depth, parent)).filter(|it| it.len() >= LISTED)
-                {
-                    ranks.clear();
-                    ranks.extend(
-                        group.clone().map(|node| rank(merit(depth, node), node - group.start)),
-                    );
-                    keep_lowest(ranks, entries(&group).len());
-                    for (entry, &rank) in entries(&group).zip(ranks.iter()) {
-                        lists[entry - first] = rank as u32;
-                    }
-                }
-                job.advance(nodes.len() as u64);
-                Ok((depth, lists))
-            },
-            |(depth, lists)| {
-                levels[depth].extend(lists.into_iter().map(u64::from));
-                Ok(())
-            },
-        )?;
-        Ok(Self(levels.into_iter().map(PackedBuilder::finish).collect()))
+        SideTable::new(trie, fill, job).map(Self)
     }
 
     /// Reads the lists of a model file.
     pub fn read(file: &Container, trie: &Trie) -> Result<Self> {
-        let level = |depth| {
-            file.packed(&format!("{}.best", depth + 1), Some(trie.len(depth).div_ceil(RATIO)))
-        };
-        (0..trie.order()).map(level).collect::<Result<_>>().map(Self)
+        SideTable::read(file, "best", trie).map(Self)
     }
 
     /// Adds the lists to a model file.
     pub fn write(&self, sections: &mut Sections) {
-        for (n, level) in (1..).zip(&self.0) {
-            sections.add(format!("{n}.best"), level.bytes());
+        self.0.write("best", sections);
+    }
+
+    /// Starts loading the list of `siblings`.
+    #[inline]
+    pub fn prefetch(&self, depth: usize, siblings: &Range<usize>) {
+        if let Some((list, entries)) = self.0.entries(depth, siblings) {
+            list.prefetch(entries.start);
         }
     }
 
@@ -120,13 +85,17 @@ impl Ranking {
         // Walking the list meets a wanted node once in `siblings / wanted` steps.
         let walk_is_shorter =
             wanted.len().saturating_mul(wanted.len()) > k.saturating_mul(siblings.len());
-        if siblings.len() >= LISTED && walk_is_shorter {
-            let listed = entries(&siblings)
-                .map(|entry| siblings.start.wrapping_add(self.0[depth].get(entry) as usize));
-            let best: Best =
-                listed.filter(|node| wanted.contains(node) && accept(*node)).take(k).collect();
-            if best.len() == k {
-                return best;
+        if let Some((list, entries)) = self.0.entries(depth, &siblings).filter(|_| walk_is_shorter)
+        {
+            let mut best = Best::new();
+            for entry in entries {
+                let node = siblings.start.wrapping_add(list.get(entry) as usize);
+                if wanted.contains(&node) && accept(node) {
+                    best.push(node);
+                    if best.len() == k {
+                        return best;
+                    }
+                }
             }
         }
         best_of(wanted, k, merit, accept)

@@ -60,7 +60,7 @@ impl Model {
             let keep = |&id: &u32| common(id) || [BOS, EOS, UNK].contains(&vocab.word(id));
             let kept: Vec<u32> = (0..vocab.len() as u32).filter(keep).collect();
             vocab = Vocab::new(kept.iter().map(|&id| vocab.word(id)));
-            trie = trie.renumbered(&kept);
+            trie = trie.renumbered(&kept, job)?;
         }
         Ok((Self::new(settings, vocab, trie, job)?, notes))
     }

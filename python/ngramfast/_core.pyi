@@ -1,0 +1,197 @@
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from os import PathLike
+from typing import Any, Literal, Self, TypeAlias, final, overload
+
+__all__ = [
+    "BigramModel",
+    "Evaluation",
+    "Guess",
+    "Prediction",
+    "WordModel",
+    "__version__",
+    "check_output",
+    "for_each_batch",
+    "guess",
+    "set_grain",
+    "tokenize",
+]
+
+_Path: TypeAlias = str | PathLike[str]
+_Errors: TypeAlias = Literal["strict", "replace"]
+_BigramSmoothing: TypeAlias = Literal["mle", "add-one", "good-turing"]
+_WordSmoothing: TypeAlias = Literal["backoff"]
+_Tokenizer: TypeAlias = Literal["words", "whitespace", "chars"]
+
+__version__: str
+
+@final
+class BigramModel:
+    @staticmethod
+    def from_text(text: str) -> BigramModel: ...
+    @staticmethod
+    def from_file(
+        path: _Path, *, encoding: str = "utf-8", errors: _Errors = "strict"
+    ) -> BigramModel: ...
+    @staticmethod
+    def load(path: _Path) -> BigramModel: ...
+    def save(self, path: _Path) -> None: ...
+    @property
+    def total(self) -> int: ...
+    @property
+    def alphabet(self) -> str: ...
+    def count(self, bigram: str) -> int: ...
+    def most_common(self, top: int | None = None) -> list[tuple[str, int]]: ...
+    def prob(
+        self, bigram: str, smoothing: _BigramSmoothing = "mle", *, alphabet: str = ""
+    ) -> float: ...
+    def logprob(
+        self, text: str, smoothing: _BigramSmoothing = "mle", *, alphabet: str = ""
+    ) -> float: ...
+    def unseen(self, text: str) -> list[str]: ...
+    @staticmethod
+    def quote(bigram: str) -> str: ...
+    def __len__(self) -> int: ...
+
+@final
+class Guess:
+    @property
+    def verdict(self) -> Literal["Guess LANGUAGE1", "Guess LANGUAGE2", "UNDECIDED"]: ...
+    @property
+    def logprob1(self) -> float: ...
+    @property
+    def logprob2(self) -> float: ...
+    @property
+    def weights(self) -> list[tuple[str, int, float]]: ...
+    @property
+    def unseen1(self) -> list[tuple[str, int]]: ...
+    @property
+    def unseen2(self) -> list[tuple[str, int]]: ...
+
+def guess(
+    infile1: _Path | BigramModel,
+    infile2: _Path | BigramModel,
+    testfile: _Path,
+    smoothing: _BigramSmoothing = "mle",
+    *,
+    max_unseen: int | None = 10,
+    encoding: str = "utf-8",
+    errors: _Errors = "strict",
+) -> Guess: ...
+
+@final
+class Prediction:
+    __match_args__ = ("word", "score", "order")
+    def __new__(cls, word: str, score: float, order: int) -> Self: ...
+    @property
+    def word(self) -> str: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def order(self) -> int: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    @overload
+    def __getitem__(self, index: int, /) -> Any: ...
+    @overload
+    def __getitem__(self, index: slice, /) -> tuple[Any, ...]: ...
+
+@final
+class Evaluation:
+    @property
+    def words(self) -> int: ...
+    @property
+    def unknown(self) -> float: ...
+    @property
+    def top1(self) -> float: ...
+    @property
+    def top3(self) -> float: ...
+    @property
+    def keystrokes_saved(self) -> float: ...
+
+@final
+class WordModel:
+    @staticmethod
+    def train(
+        paths: _Path | Iterable[_Path],
+        order: int = 4,
+        prune: int | Sequence[int] = (0, 0, 1, 1),
+        smoothing: _WordSmoothing = "backoff",
+        tokenizer: _Tokenizer = "words",
+        *,
+        paragraphs: bool = False,
+        min_count: int = 1,
+        vocab_size: int | None = None,
+        encoding: str = "utf-8",
+        errors: _Errors = "strict",
+        threads: int | None = None,
+        progress: bool = False,
+    ) -> WordModel: ...
+    @staticmethod
+    def train_texts(
+        texts: Iterable[str],
+        order: int = 4,
+        prune: int | Sequence[int] = (0, 0, 1, 1),
+        smoothing: _WordSmoothing = "backoff",
+        tokenizer: _Tokenizer = "words",
+        *,
+        paragraphs: bool = False,
+        min_count: int = 1,
+        vocab_size: int | None = None,
+        threads: int | None = None,
+        progress: bool = False,
+    ) -> WordModel: ...
+    @staticmethod
+    def load(path: _Path) -> WordModel: ...
+    def save(self, path: _Path, *, threads: int | None = None, progress: bool = False) -> None: ...
+    def predict(
+        self,
+        text: str = "",
+        k: int | None = None,
+        prefix: str = "",
+        *,
+        exclude: Iterable[str] | None = None,
+        special: bool = False,
+    ) -> list[Prediction]: ...
+    def count(self, ngram: str) -> int: ...
+    def ngrams(
+        self, order: int = 1, top: int | None = 20, *, special: bool = True
+    ) -> list[tuple[str, int]]: ...
+    def coverage(
+        self, shares: Sequence[float] = (0.5, 0.8, 0.9, 0.95, 0.99)
+    ) -> list[tuple[float, int]]: ...
+    def evaluate(
+        self,
+        paths: _Path | Iterable[_Path],
+        *,
+        encoding: str = "utf-8",
+        errors: _Errors = "strict",
+        threads: int | None = None,
+        progress: bool = False,
+    ) -> Evaluation: ...
+    def evaluate_texts(self, texts: Iterable[str], *, threads: int | None = None) -> Evaluation: ...
+    @property
+    def order(self) -> int: ...
+    @property
+    def prune(self) -> list[int]: ...
+    @property
+    def smoothing(self) -> _WordSmoothing: ...
+    @property
+    def tokenizer(self) -> _Tokenizer: ...
+    @property
+    def paragraphs(self) -> bool: ...
+    @property
+    def sizes(self) -> list[int]: ...
+    @property
+    def sentences(self) -> int: ...
+    @property
+    def tokens(self) -> int: ...
+    def __contains__(self, word: str, /) -> bool: ...
+
+def tokenize(
+    text: str, tokenizer: _Tokenizer = "words", *, paragraphs: bool = False
+) -> list[list[str]]: ...
+def check_output(output: _Path, inputs: _Path | Iterable[_Path]) -> None: ...
+def for_each_batch(
+    path: _Path, visit: Callable[[list[str]], object], *, encoding: str, errors: _Errors
+) -> None: ...
+def set_grain(grain: int) -> None: ...

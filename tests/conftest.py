@@ -1,0 +1,87 @@
+"""Fixtures, and the Hypothesis settings: seeded and quick unless HYPOTHESIS_PROFILE=thorough."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import ngramfast as nf
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+COMMAND = [sys.executable, "-m", "ngramfast"]
+
+settings.register_profile(
+    "quick",
+    max_examples=200,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "thorough", settings.get_profile("quick"), max_examples=5000, derandomize=False
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        if os.environ.get("NGRAMFAST_REQUIRE_DATA"):
+            pytest.fail("../shared is missing")
+        pytest.skip("needs the evaluation data in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes to a file exactly as given, and return its path."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the command line in the test's folder."""
+
+    def run(*arguments, stdin="", status=0, **options):
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            input=stdin,
+            encoding="utf-8",
+            cwd=tmp_path,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def refusal(cli):
+    """Run a command that must fail with one line and no result, and return that line."""
+
+    def run(*arguments, status=1, **options):
+        done = cli(*arguments, status=status, **options)
+        assert not done.stdout
+        assert done.stderr.count("\n") == 1, done.stderr
+        return done.stderr
+
+    return run
+
+
+@pytest.fixture
+def tea_model(tmp_path):
+    """The path of a small word model."""
+    path = tmp_path / "tea.ngf"
+    texts = ["The tea cools.", "The tea cools fast.", "The tea spills.", "A cup costs 12."]
+    nf.WordModel.train_texts(texts).save(path)
+    return path

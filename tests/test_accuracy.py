@@ -1,0 +1,21 @@
+"""Next-word accuracy on blogs, news and tweets."""
+
+import gzip
+import re
+
+import ngramfast as nf
+import pytest
+
+
+def baseline_lines(shared, split):
+    """The text as the published baseline tokenizes it."""
+    for path in sorted((shared / "data" / "hc" / split).glob("*.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            for line in lines:
+                yield " ".join(re.findall(r"[^\W_]+(?:'[^\W_]+)*", line.lower().replace("’", "'")))
+
+
+def test_back_off_reproduces_the_baseline(shared):
+    model = nf.WordModel.train_texts(baseline_lines(shared, "train"), tokenizer="whitespace")
+    result = model.evaluate_texts(baseline_lines(shared, "dev"))
+    assert (result.top1, result.top3) == pytest.approx((0.1404, 0.2321), abs=0.00005)
