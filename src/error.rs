@@ -61,6 +61,7 @@ fn explain(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "no such file or folder; check the path".into(),
         io::ErrorKind::IsADirectory => "this is a folder; name a file".into(),
+        io::ErrorKind::NotADirectory => "this is not a folder; check the path".into(),
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
             "the disk is full; free some space or write to another disk".into()
         }

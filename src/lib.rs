@@ -4,13 +4,14 @@
 //!
 //! ```text
 //! python                  bindings
-//! words                   word models
+//! detect, words           the language detector; word models
 //! bigram, ngram           character bigram tables; the n-gram engine over ids
 //! io, parallel            reading text, model files; threads and cancellation
 //! text, hardware, error   tokenizers; SIMD and memory; the error type
 //! ```
 
 pub mod bigram;
+pub mod detect;
 pub mod error;
 pub mod hardware;
 pub mod io;

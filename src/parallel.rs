@@ -44,12 +44,6 @@ pub struct Job<'a> {
     last_poll: Mutex<Instant>,
 }
 
-impl Default for Job<'_> {
-    fn default() -> Self {
-        Self::new(None, &|_| true)
-    }
-}
-
 impl<'a> Job<'a> {
     /// A job on `threads` threads, or on all cores.
     pub fn new(threads: Option<NonZero<usize>>, watcher: Watcher<'a>) -> Self {
@@ -66,6 +60,11 @@ impl<'a> Job<'a> {
             progress: Mutex::default(),
             last_poll: Mutex::new(Instant::now()),
         }
+    }
+
+    /// A job on the current thread alone, which nothing stops.
+    pub fn single() -> Self {
+        Self::new(NonZero::new(1), &|_| true)
     }
 
     /// Overrides every chunk and batch size, so that small inputs cross every boundary.
@@ -185,13 +184,28 @@ impl<'a> Job<'a> {
         items: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
+        self.try_map(items.into_iter().map(Ok), work)
+    }
+
+    /// Like [`map`](Self::map), for items whose making can fail.
+    pub fn try_map<T: Send, R: Send>(
+        &self,
+        items: impl IntoIterator<Item = Result<T>>,
+        work: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
         let mut results = Vec::new();
         let keep = |result| {
             results.push(result);
             Ok(())
         };
-        self.pipeline(items.into_iter().map(Ok), |_| (), |(), item| work(item), keep)?;
+        self.pipeline(items, |_| (), |(), item| work(item), keep)?;
         Ok(results)
+    }
+
+    /// Runs one task of this job as a job of its own, on the current thread alone.
+    pub fn nested<R>(&self, work: impl FnOnce(&Job<'_>) -> R) -> R {
+        let watcher = |_| self.check().is_ok();
+        work(&Job { grain: self.grain, ..Job::new(NonZero::new(1), &watcher) })
     }
 
     /// Splits `0..len` into pieces of work of about `usual` items.

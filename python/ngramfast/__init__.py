@@ -2,22 +2,26 @@
 
 from ngramfast._core import (
     BigramModel,
+    Detector,
     Evaluation,
     Guess,
     Prediction,
     WordModel,
     __version__,
+    detect,
     guess,
     tokenize,
 )
 
 __all__ = [
     "BigramModel",
+    "Detector",
     "Evaluation",
     "Guess",
     "Prediction",
     "WordModel",
     "__version__",
+    "detect",
     "guess",
     "tokenize",
 ]

@@ -1,19 +1,23 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, Self, TypeAlias, final, overload
 
 __all__ = [
     "BigramModel",
+    "Detector",
     "Evaluation",
     "Guess",
     "Prediction",
     "WordModel",
     "__version__",
     "check_output",
+    "detect",
     "for_each_batch",
     "guess",
     "set_grain",
     "tokenize",
+    "training_files",
+    "write_detections",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -23,6 +27,35 @@ _WordSmoothing: TypeAlias = Literal["backoff"]
 _Tokenizer: TypeAlias = Literal["words", "whitespace", "chars"]
 
 __version__: str
+
+def detect(text: str) -> str: ...
+
+@final
+class Detector:
+    def __new__(cls, languages: Iterable[str] | None = None, *, min_confidence: float = 0.0) -> Self: ...
+    @staticmethod
+    def load(path: _Path, languages: Iterable[str] | None = None, *, min_confidence: float = 0.0) -> Detector: ...
+    @staticmethod
+    def train(
+        folder: _Path,
+        *,
+        priors: dict[str, float] | None = None,
+        weights: dict[str, float] | None = None,
+        encoding: str = "utf-8",
+        errors: _Errors = "strict",
+        threads: int | None = None,
+        progress: bool = False,
+    ) -> Detector: ...
+    def save(self, path: _Path) -> None: ...
+    @property
+    def languages(self) -> list[str]: ...
+    @property
+    def min_confidence(self) -> float: ...
+    def detect(self, text: str) -> str: ...
+    def detect_many(self, texts: Iterable[str], threads: int | None = None) -> list[str]: ...
+    def rank(self, text: str, k: int = 3) -> list[tuple[str, float]]: ...
+    def rank_many(self, texts: Iterable[str], k: int = 1, threads: int | None = None) -> list[list[tuple[str, float]]]: ...
+    def spans(self, text: str) -> list[tuple[int, int, str]]: ...
 
 @final
 class BigramModel:
@@ -195,3 +228,5 @@ def for_each_batch(
     path: _Path, visit: Callable[[list[str]], object], *, encoding: str, errors: _Errors
 ) -> None: ...
 def set_grain(grain: int) -> None: ...
+def training_files(folder: _Path) -> list[PathLike[str]]: ...
+def write_detections(detector: Detector, texts: Sequence[str], files: Sequence[_Path], *, lines: bool, top: int, json: bool, encoding: str, errors: _Errors, threads: int | None) -> None: ...

@@ -25,7 +25,7 @@ impl Table {
 
 /// The chunks of a text file, small enough to stay in the cache between passes.
 pub fn chunks(input: Input<'_>) -> Result<Chunks<'_>> {
-    Ok(input.expect_text()?.chunks(Cut::Gap, 64 << 10))
+    Ok(input.expect_text()?.chunks(Cut::GapOrHan, 64 << 10))
 }
 
 /// Counts the file called `name`, passing each chunk on to `keep`.

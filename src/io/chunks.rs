@@ -10,6 +10,8 @@ pub enum Cut {
     Line,
     /// Before a run of white space, so that neither a piece nor a gap is split.
     Gap,
+    /// The same, or else between two Han characters, since Chinese may have no spaces at all.
+    GapOrHan,
 }
 
 /// A stretch of a text. The last one ends with a line end, whether or not the text did.
@@ -42,11 +44,15 @@ impl<'a> Chunks<'a> {
     /// The last place after `from` where a chunk may end.
     fn last_cut(&self, from: usize) -> Option<usize> {
         let bytes = &self.pending.as_bytes()[from..];
+        let last = |ends: fn(&[u8]) -> bool, len| bytes.windows(len).rposition(ends);
+        let gap = || last(|it| !is_space(it[0]) && is_space(it[1]), 2).map(|at| at + 1);
+        let han = || last(|it| matches!(it, [0xE5..=0xE9, _, _, 0xE5..=0xE9]), 4).map(|at| at + 3);
         let at = match self.cut {
-            Cut::Line => memchr::memrchr(b'\n', bytes),
-            Cut::Gap => bytes.windows(2).rposition(|pair| !is_space(pair[0]) && is_space(pair[1])),
+            Cut::Line => memchr::memrchr(b'\n', bytes).map(|at| at + 1),
+            Cut::Gap => gap(),
+            Cut::GapOrHan => gap().or_else(han),
         };
-        at.map(|at| from + at + 1)
+        at.map(|at| from + at)
     }
 
     fn take(&mut self, end: usize) -> Chunk {
@@ -80,7 +86,7 @@ impl Iterator for Chunks<'_> {
                 if let Some(end) = self.last_cut(searched) {
                     return Some(Ok(self.take(end)));
                 }
-                searched = self.pending.len() - 1;
+                searched = self.pending.len().saturating_sub(3);
             }
         }
     }

@@ -27,6 +27,27 @@ const ALIGNMENT: usize = 64;
 pub enum Kind {
     /// A word model.
     Words = 1,
+    /// A language detector.
+    Detector = 2,
+}
+
+impl Kind {
+    /// What to do about a file that is not of this kind.
+    fn remedy(self) -> &'static str {
+        match self {
+            Self::Words => "name a word model made by `ngramfast train`",
+            Self::Detector => "name a detector made by `ngramfast train-detector`",
+        }
+    }
+}
+
+/// Whether a file's checksum is checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// Any file from the user: it is.
+    Verify,
+    /// A bundled model, which the installer has checked.
+    Bundled,
 }
 
 /// The sections of a file to be written.
@@ -105,7 +126,7 @@ pub struct Container {
 
 impl Container {
     /// Maps a file into memory, and checks that it is a whole model of the wanted kind.
-    pub fn open(path: &Path, kind: Kind, job: &Job<'_>) -> Result<Self> {
+    pub fn open(path: &Path, kind: Kind, trust: Trust, job: &Job<'_>) -> Result<Self> {
         let name = display_name(path);
         let bytes = if regular_size(path)?.is_some() {
             // SAFETY: we replace model files by renaming, which leaves a mapping intact. Another
@@ -117,17 +138,18 @@ impl Container {
             std::fs::read(path).map(Bytes::from)
         };
         let bytes = bytes.map_err(|source| Error::io(&name, source))?;
-        Self::new(name, bytes, kind, job)
+        Self::new(name, bytes, kind, trust, job)
     }
 
     /// Checks that `bytes` are a whole model of the wanted kind.
-    pub fn new(name: String, bytes: Bytes, kind: Kind, job: &Job<'_>) -> Result<Self> {
+    pub fn new(name: String, bytes: Bytes, kind: Kind, trust: Trust, job: &Job<'_>) -> Result<Self> {
         let file = Self { name, bytes };
         let (size, refuse) =
             (file.bytes.len(), |problem: String| Err(Error::file(&file.name, problem)));
         let content = Content::of(&file.bytes[..size.min(4096)]);
+        let remedy = kind.remedy();
         if size == 0 {
-            return refuse("the file is empty; name a model made by `ngramfast train`".into());
+            return refuse(format!("the file is empty; {remedy}"));
         }
         if content != Content::Model {
             let what = if content == Content::Text {
@@ -136,7 +158,7 @@ impl Container {
                 &format!("{},", content.noun())
             };
             return refuse(format!(
-                "this is {what} not a model file; name one made by `ngramfast train`"
+                "this is {what} not a model file; {remedy}"
             ));
         }
         let version = file.number::<4>(8);
@@ -148,13 +170,12 @@ impl Container {
         if size < HEADER || file.number::<8>(16) != size as u64 {
             return Err(file.damaged("it is cut short or has the wrong size"));
         }
-        if version == 0
-            || file.number::<4>(12) != u64::from(checksum(&[file.bytes.slice(PREAMBLE..)], job)?)
-        {
+        let body = [file.bytes.slice(PREAMBLE..)];
+        if version == 0 || trust == Trust::Verify && file.number::<4>(12) != u64::from(checksum(&body, job)?) {
             return Err(file.damaged("its checksum is wrong"));
         }
         if file.number::<4>(24) != kind as u64 {
-            return refuse("this is another kind of model".into());
+            return refuse(format!("this is another kind of model; {remedy}"));
         }
         Ok(file)
     }

@@ -3,14 +3,16 @@
 mod chunks;
 mod container;
 mod input;
+mod lines;
 mod output;
 mod packed;
 
 use std::path::Path;
 
 pub use chunks::{Chunk, Chunks, Cut};
-pub use container::{Container, Kind, Sections};
+pub use container::{Container, Kind, Sections, Trust};
 pub use input::{Content, Decoding, Input, TABLE_HEADER, check_inputs};
+pub use lines::map_lines;
 pub use output::{Output, check_output};
 pub use packed::{Packed, PackedBuilder};
 

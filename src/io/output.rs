@@ -24,7 +24,7 @@ pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     if output == STANDARD_STREAM || is_device(output) {
         return Ok(());
     }
-    Output::create(output, &Job::default()).map(drop)
+    Output::create(output, &Job::single()).map(drop)
 }
 
 fn is_device(path: &Path) -> bool {
@@ -92,6 +92,12 @@ impl<'a> Output<'a> {
             self.writer.write_all(part).map_err(|source| Error::io(&self.name, source))?;
         }
         Ok(())
+    }
+
+    /// Appends `bytes`, and lets whoever is reading have them at once.
+    pub fn write_now(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write(bytes)?;
+        self.writer.flush().map_err(|source| Error::io(&self.name, source))
     }
 
     /// Puts the finished file in place.

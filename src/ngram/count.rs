@@ -130,7 +130,7 @@ impl Counting {
         let mut levels = job.map(whole.0, |level| {
             let [ids, counts, children] =
                 [level.ids, level.counts, level.children].map(PackedBuilder::finish);
-            Ok(Level { ids, counts, children })
+            Ok(Level { ids, counts, children, ..Level::default() })
         })?;
         levels[0].counts = counts;
         Trie::new(levels, job)

@@ -17,10 +17,34 @@ use crate::parallel::Job;
 pub struct Level {
     /// The last id of each n-gram. Empty on the first level.
     pub ids: Packed,
-    /// How often each n-gram occurs.
+    /// How often each n-gram occurs. Empty if that is not known.
     pub counts: Packed,
+    /// The bits of each n-gram's log10 probability. Empty if the trie is not smoothed.
+    pub probs: Packed,
+    /// The bits of each n-gram's log10 back-off weight. Empty on the last level too.
+    pub backoffs: Packed,
     /// Where each n-gram's followers start, then where the last end. Empty on the last level.
     pub children: Packed,
+}
+
+impl Level {
+    /// The number of n-grams.
+    #[inline]
+    fn len(&self) -> usize {
+        self.counts.len().max(self.probs.len())
+    }
+
+    /// A node's log10 probability.
+    #[inline]
+    pub fn prob(&self, node: usize) -> f32 {
+        f32::from_bits(self.probs.get(node) as u32)
+    }
+
+    /// A node's log10 back-off weight; 0 on the last level.
+    #[inline]
+    pub fn backoff(&self, node: usize) -> f32 {
+        f32::from_bits(self.backoffs.get(node) as u32)
+    }
 }
 
 /// The n-grams of orders 1 to N. A node is named by its depth, from 0, and its index there.
@@ -52,7 +76,7 @@ impl Trie {
     }
 
     fn without_shortcuts(levels: Vec<Level>) -> Self {
-        let id_scale = u64::MAX / levels[0].counts.len().max(1) as u64;
+        let id_scale = u64::MAX / levels[0].len().max(1) as u64;
         Self { levels, shortcuts: SideTable::default(), id_scale }
     }
 
@@ -67,10 +91,14 @@ impl Trie {
         let level = |n: usize| {
             let ids = file.packed(&format!("{n}.ids"), (n == 1).then_some(0))?;
             let len = if n == 1 { words } else { ids.len() };
-            let counts = file.packed(&format!("{n}.counts"), Some(len))?;
-            let children =
-                file.packed(&format!("{n}.children"), Some(if n < order { len + 1 } else { 0 }))?;
-            Ok(Level { ids, counts, children })
+            let optional = |name| {
+                let column = file.packed(&format!("{n}.{name}"), None)?;
+                file.packed(&format!("{n}.{name}"), (!column.is_empty()).then_some(len))
+            };
+            let children = file.packed(&format!("{n}.children"), Some(if n < order { len + 1 } else { 0 }))?;
+            let (counts, probs) = (optional("counts")?, optional("probs")?);
+            let level = Level { ids, counts, probs, backoffs: optional("backoffs")?, children };
+            if level.len() == len { Ok(level) } else { Err(file.damaged("a level has no values")) }
         };
         let trie = Self::without_shortcuts((1..=order).map(level).collect::<Result<_>>()?);
         Ok(Self { shortcuts: SideTable::read(file, "shortcuts", &trie)?, ..trie })
@@ -81,31 +109,11 @@ impl Trie {
         for (n, level) in (1..).zip(&self.levels) {
             sections.add(format!("{n}.ids"), level.ids.bytes());
             sections.add(format!("{n}.counts"), level.counts.bytes());
+            sections.add(format!("{n}.probs"), level.probs.bytes());
+            sections.add(format!("{n}.backoffs"), level.backoffs.bytes());
             sections.add(format!("{n}.children"), level.children.bytes());
         }
         self.shortcuts.write("shortcuts", sections);
-    }
-
-    /// The same trie with only the ids in `kept`, each becoming its position in that sorted list.
-    ///
-    /// No n-gram above the first level may hold any other id.
-    pub fn renumbered(mut self, kept: &[u32], job: &Job<'_>) -> Result<Self> {
-        let mut new_ids = vec![0; self.len(0)];
-        for (new, &old) in (0..).zip(kept) {
-            new_ids[old as usize] = new;
-        }
-        let mut nodes: Vec<usize> = kept.iter().map(|&id| id as usize).collect();
-        let (first, higher) = self.levels.split_first_mut().expect("the order is at least 1");
-        let len = first.counts.len();
-        first.counts = Packed::of(nodes.iter().map(|&node| first.counts.get(node)));
-        if !higher.is_empty() {
-            nodes.push(len);
-            first.children = Packed::of(nodes.iter().map(|&node| first.children.get(node)));
-        }
-        for level in higher {
-            level.ids = Packed::of(level.ids.iter().map(|id| new_ids[id as usize]));
-        }
-        Self::new(self.levels, job)
     }
 
     /// The length of the longest n-grams.
@@ -117,7 +125,7 @@ impl Trie {
     /// The number of nodes at `depth`.
     #[inline]
     pub fn len(&self, depth: usize) -> usize {
-        self.levels[depth].counts.len()
+        self.levels[depth].len()
     }
 
     /// The number of nodes on all levels.
@@ -137,6 +145,39 @@ impl Trie {
         self.levels[depth].children.span(node, self.len(depth + 1))
     }
 
+    /// The followers of a run of nodes above the last level.
+    pub fn descendants(&self, depth: usize, nodes: Range<usize>) -> Range<usize> {
+        let start = |node| self.len(depth + 1).min(self.levels[depth].children.get(node) as usize);
+        start(nodes.start)..start(nodes.end)
+    }
+
+    /// Cuts a level below the first into runs of whole families of about `size` nodes. Yields
+    /// each run's parents, then its nodes.
+    pub fn families(&self, depth: usize, size: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let (starts, len, mut next) = (&self.levels[depth - 1].children, self.len(depth - 1), 0);
+        std::iter::from_fn(move || {
+            let first = Some(next).filter(|&first| first < len)?;
+            next = starts.lower_bound(first + 1..len.min(first + size), starts.get(first) + size as u64);
+            Some((first..next, self.descendants(depth - 1, first..next)))
+        })
+    }
+
+    /// The parent of each of `nodes`, at `depth`, which are the followers of `parents`.
+    pub fn parents(&self, depth: usize, parents: Range<usize>, nodes: Range<usize>) -> Vec<usize> {
+        let mut owners = vec![0; nodes.len() + 1];
+        for parent in parents {
+            let start = self.levels[depth - 1].children.get(parent) as usize;
+            owners[start.wrapping_sub(nodes.start).min(nodes.len())] = parent;
+        }
+        owners.pop();
+        let mut owner = 0;
+        for entry in &mut owners {
+            owner = owner.max(*entry);
+            *entry = owner;
+        }
+        owners
+    }
+
     /// The first of `siblings` at `depth` whose id is at least `id`.
     #[inline]
     pub fn seek(&self, depth: usize, siblings: Range<usize>, id: u32) -> usize {
@@ -148,9 +189,18 @@ impl Trie {
         level.ids.lower_bound(few, id.into())
     }
 
+    /// Starts loading what a search for `id` among `siblings` reads first.
+    #[inline]
+    pub(super) fn prefetch_search(&self, depth: usize, siblings: &Range<usize>, id: u32) {
+        match self.shortcuts.entries(depth, siblings) {
+            Some((table, entries)) => table.prefetch(entries.start + self.share(id, entries.len())),
+            None => self.levels[depth].ids.prefetch(siblings.start),
+        }
+    }
+
     /// The few of `siblings` among which `id` is, or would be.
     #[inline]
-    fn narrow(&self, depth: usize, siblings: Range<usize>, id: u32) -> Range<usize> {
+    pub(super) fn narrow(&self, depth: usize, siblings: Range<usize>, id: u32) -> Range<usize> {
         let Some((table, entries)) = self.shortcuts.entries(depth, &siblings) else {
             return siblings;
         };

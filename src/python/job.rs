@@ -93,7 +93,7 @@ impl Call {
     }
 
     /// Runs Python code from inside the job, keeping any exception for `run` to raise.
-    fn attach<T>(&self, code: impl for<'py> FnOnce(Python<'py>) -> PyResult<T>) -> Result<T> {
+    pub fn attach<T>(&self, code: impl for<'py> FnOnce(Python<'py>) -> PyResult<T>) -> Result<T> {
         Python::attach(code).map_err(|raised| {
             self.raised.lock().unwrap().get_or_insert(raised);
             Error::Interrupted

@@ -8,7 +8,9 @@
 )]
 
 mod bigram;
+mod codes;
 mod convert;
+mod detect;
 mod job;
 mod prediction;
 mod words;
@@ -22,6 +24,8 @@ static ALLOCATOR: crate::hardware::HugePages = crate::hardware::HugePages;
 mod core {
     #[pymodule_export]
     use super::bigram::{PyBigramModel, PyGuess, guess};
+    #[pymodule_export]
+    use super::detect::{PyDetector, detect_language, training_files, write_detections};
     #[pymodule_export]
     use super::job::{check_output, for_each_batch, set_grain};
     #[pymodule_export]

@@ -8,6 +8,7 @@ mod words;
 pub use compose::compose;
 pub use pieces::{Gap, is_space, last_pieces, pieces, spaces, trim_end, trim_start};
 pub use tokenizer::{Splitter, Token, Tokenizer};
+pub use words::is_ideograph;
 
 /// Starts every sentence.
 pub const BOS: &str = "<s>";

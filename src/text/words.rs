@@ -49,15 +49,19 @@ fn class_beyond_ascii(c: char) -> Class {
         Class::Mark
     } else if !Group::Letter.union(Group::Number).contains(category) {
         Class::Other
-    } else if matches!(c as u32, 0x3005..=0x3007 | 0x3040..=0x30FF | 0x31F0..=0x31FF
-        | 0x3400..=0x9FFF | 0xF900..=0xFAFF | 0xFF66..=0xFF9F | 0x20000..=0x3FFFF)
-    {
+    } else if is_ideograph(c) {
         Class::Ideograph
     } else if Group::Number.contains(category) {
         Class::Digit
     } else {
         Class::Letter
     }
+}
+
+/// Whether a letter is Han or kana.
+pub fn is_ideograph(letter: char) -> bool {
+    matches!(letter as u32, 0x3005..=0x3007 | 0x3040..=0x30FF | 0x31F0..=0x31FF | 0x3400..=0x9FFF
+        | 0xF900..=0xFAFF | 0xFF66..=0xFF9F | 0x20000..=0x3FFFF)
 }
 
 /// Composes and lower-cases, straightens apostrophes, and drops invisible hyphenation hints.

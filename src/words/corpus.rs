@@ -8,7 +8,7 @@ use super::encode::{BOUNDARY, Encoder};
 use crate::io::{Chunk, Chunks, Cut, Decoding, Input, check_inputs};
 use crate::ngram::{Stream, Vocab};
 use crate::parallel::Job;
-use crate::text::{BOS, EOS, Tokenizer, UNK, trim_end, trim_start};
+use crate::text::{BOS, EOS, Splitter, Tokenizer, UNK, trim_end, trim_start};
 use crate::{Error, Result};
 
 const CHUNK_BYTES: usize = 512 << 10;
@@ -51,8 +51,9 @@ impl Corpus {
         // Each file's name, and whether it has yielded a word.
         let files = RefCell::new(Vec::new());
         let (mut ids, mut segments, mut file) = (vec![BOUNDARY], Vec::new(), 0);
+        let cut = if tokenizer.splitter == Splitter::Whitespace { Cut::Gap } else { Cut::GapOrHan };
         let encoders = job.pipeline(
-            chunks(texts, &files, job)?,
+            chunks(texts, cut, &files, job)?,
             |number| (number, Encoder::new(tokenizer)),
             |(number, encoder), chunk| Ok((*number, chunk.first, encoder.encode(&chunk, job)?)),
             |(encoder, first, fresh)| {
@@ -98,6 +99,7 @@ impl Corpus {
 /// The chunks of all texts. Each file is added to `files` as it is opened.
 fn chunks<'a, 'b: 'a>(
     texts: Texts<'b>,
+    cut: Cut,
     files: &'a RefCell<Vec<(String, bool)>>,
     job: &'a Job<'a>,
 ) -> Result<Box<dyn Iterator<Item = Result<Chunk>> + 'a>> {
@@ -108,7 +110,7 @@ fn chunks<'a, 'b: 'a>(
                 let opened = Input::open(path, decoding, job).and_then(Input::expect_text);
                 files.borrow_mut().extend(opened.iter().map(|input| (input.name.clone(), false)));
                 let (chunks, error) = match opened {
-                    Ok(input) => (Some(input.chunks(Cut::Gap, CHUNK_BYTES)), None),
+                    Ok(input) => (Some(input.chunks(cut, CHUNK_BYTES)), None),
                     Err(error) => (None, Some(Err(error))),
                 };
                 chunks.into_iter().flatten().chain(error)
@@ -129,7 +131,7 @@ fn chunks<'a, 'b: 'a>(
                 text.push_str(&current[std::mem::replace(&mut taken, end)..end]);
                 job.check().map(|()| true)
             };
-            Ok(Box::new(Chunks::new(fill, Cut::Gap, size)))
+            Ok(Box::new(Chunks::new(fill, cut, size)))
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::ranking::Ranking;
 use super::{Settings, Smoothing};
 use crate::Result;
-use crate::io::{Container, Kind, Packed, Sections};
+use crate::io::{Container, Kind, Packed, Sections, Trust};
 use crate::ngram::{Counting, Trie, Vocab};
 use crate::parallel::Job;
 use crate::text::{BOS, EOS, SPECIAL, Splitter, Tokenizer, UNK};
@@ -46,7 +46,7 @@ impl Model {
 
     /// Maps a model file into memory.
     pub fn load(path: &Path, job: &Job<'_>) -> Result<Self> {
-        let file = Container::open(path, Kind::Words, job)?;
+        let file = Container::open(path, Kind::Words, Trust::Verify, job)?;
         let settings =
             decode(&file.packed("settings", None)?).ok_or_else(|| file.damaged("bad settings"))?;
         let vocab = Vocab::read(&file)?;

@@ -56,10 +56,10 @@ impl Model {
         let mut trie = settings.counting.count(stream, job)?;
         let threshold = settings.counting.prune()[0];
         if threshold > 0 {
-            let common = |id: u32| trie.levels[0].counts.get(id as usize) > threshold;
-            let keep = |&id: &u32| common(id) || [BOS, EOS, UNK].contains(&vocab.word(id));
-            let kept: Vec<u32> = (0..vocab.len() as u32).filter(keep).collect();
-            vocab = Vocab::new(kept.iter().map(|&id| vocab.word(id)));
+            let is_marker = |id| [BOS, EOS, UNK].contains(&vocab.word(id as u32));
+            let keep = |&id: &usize| trie.levels[0].counts.get(id) > threshold || is_marker(id);
+            let kept: Vec<usize> = (0..vocab.len()).filter(keep).collect();
+            vocab = Vocab::new(kept.iter().map(|&id| vocab.word(id as u32)));
             trie = trie.renumbered(&kept, job)?;
         }
         Ok((Self::new(settings, vocab, trie, job)?, notes))

@@ -15,6 +15,8 @@ from ngramfast.cli.options import Parser
 from ngramfast.cli.output import note
 
 COMMANDS = {
+    "detect": "identify the language of a text",
+    "train-detector": "train a language detector",
     "guess": "decide which of two languages a text is in",
     "bigrams": "list or save the character bigrams of a text",
     "train": "train a word model",

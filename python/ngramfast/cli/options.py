@@ -70,6 +70,11 @@ def counts(value: str) -> list[int]:
     return [count(part) for part in value.replace(",", " ").split() or [value]]
 
 
+def names(value: str) -> list[str]:
+    """Names, separated by commas."""
+    return [name.strip() for name in text(value).split(",") if name.strip()]
+
+
 def text(value: str) -> str:
     """Text typed as an argument. In an ASCII locale its UTF-8 bytes arrive undecoded."""
     return value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

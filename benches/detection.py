@@ -1,0 +1,102 @@
+"""The detector's speed beside eldc, heliport and whichlang, and its start-up."""
+
+import random
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+import eldc
+import heliport
+import whichlang_py
+
+import ngramfast as nf
+from benches import language_sets as sets
+from benches.harness import Report, race, run, start
+
+Detect = Callable[[list[str]], object]
+
+WHOLE_SET = """
+import ngramfast
+from benches.harness import DATA
+import gzip
+for line in gzip.open(DATA / "langid/dev/lingua-sentences.tsv.gz", "rt", encoding="utf-8"):
+    ngramfast.detect(line[4:])
+"""
+
+
+def each(detect: Callable[[str], object]) -> Detect:
+    return lambda texts: list(map(detect, texts))
+
+
+def per_text(rows: sets.Rows, *detectors: Detect, rounds: int = 9) -> list[float]:
+    """The best time a text of each detector. Strings are made afresh: Python caches UTF-8."""
+    encoded = [text.encode() for _, text in random.Random(0).sample(rows, len(rows))]
+    best = [float("inf")] * len(detectors)
+    for _ in range(rounds):
+        for index, detect in enumerate(detectors):
+            texts = [text.decode() for text in encoded]
+            begun = time.perf_counter()
+            detect(texts)
+            best[index] = min(best[index], (time.perf_counter() - begun) / len(texts))
+    return best
+
+
+def documents(sentences: sets.Rows) -> sets.Rows:
+    """Texts of 2 to 5 kB, each of sentences in one language."""
+    rng, by_label, made = random.Random(0), defaultdict(list), []
+    for label, text in sentences:
+        by_label[label].append(text)
+    for label, texts in list(by_label.items()) * 40:
+        size, text = rng.randint(2000, 5000), b""
+        while len(text) < size:
+            text += rng.choice(texts).encode() + b" "
+        made.append((label, text[:size].decode(errors="ignore")))
+    return made
+
+
+def check_answers(rows: sets.Rows, detector: nf.Detector) -> None:
+    """Single calls and batches must agree, and be right nearly always."""
+    texts, labels = [text for _, text in rows], {label for label, _ in rows}
+    answers = detector.detect_many(texts)
+    right = sum(sets.is_right(code, row[0], labels) for code, row in zip(answers, rows, strict=True))
+    if answers != list(map(nf.detect, texts)) or right < 0.95 * len(rows):
+        sys.exit("the answers are wrong")
+
+
+def main() -> None:
+    report, detector = Report(), nf.Detector()
+    eldc.init()
+    ours, peer = each(nf.detect), each(eldc.detect)
+    sentences = sets.read("lingua-sentences")
+    check_answers(sentences, detector)
+    batches = [partial(detector.detect_many, threads=threads) for threads in (1, 2)]
+    single, batch, both, theirs, whichlang = per_text(
+        sentences, ours, *batches, peer, each(whichlang_py.detect_language)
+    )
+    report.faster("A sentence, `detect`", single, "eldc", theirs, 2)
+    report.faster("A sentence, `detect_many`", batch, "eldc", theirs, 3)
+    report.faster("The same", batch, "whichlang", whichlang, 2)
+    report.faster("The same on two threads", both, "one thread", batch, 1.7)
+
+    long_texts = documents(sentences)
+    check_answers(long_texts, detector)
+    single, theirs = per_text(long_texts, ours, peer)
+    report.faster("A document of 2 to 5 kB", single, "eldc", theirs, 2)
+
+    identify = heliport.Identifier().identify
+    words = sets.read("lingua-single-words")
+    single, theirs = per_text(words, ours, lambda texts: [identify(text, True) for text in texts])
+    report.faster("A single word", single, "heliport", theirs, 2)
+
+    first = start([sys.executable, "-c", "import ngramfast; ngramfast.detect('Où est la gare ?')"])
+    single, bare = race(first, start([sys.executable, "-c", "pass"]), rounds=50)
+    report.within("Import and first answer", single, "`python -c pass`", bare, 2)
+    peak = run([sys.executable, "-c", WHOLE_SET]).peak_mib * 2**20 / 1e6
+    report.row("Resident after 37,088 sentences", f"{peak:.0f} MB", "", "", "at most 80", peak <= 80)
+    report.exit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""Build the bundled language detector from a folder of training data.
+
+    python scripts/build_detector.py ../shared/data/langid/train
+
+Needs the `models` extra. python/ngramfast/models/NOTICE.md credits the data.
+"""
+
+import argparse
+import random
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import iso639
+from language_data.population_data import LANGUAGE_WRITING_POPULATION
+
+import ngramfast as nf
+
+MODEL = Path(__file__).resolve().parents[1] / "python" / "ngramfast" / "models" / "languages.ngf"
+
+# These are not told from a larger neighbour, or take too much of its text.
+LEFT_OUT = {"aeb", "apc", "awa", "azb", "dyu", "prs", "yue"}
+# One merged list serves three languages.
+SHARED_LISTS = {"hbs": ["bos", "hrv", "srp_Latn"]}
+# Sources whose counts are not those of running text count for less.
+WEIGHTS = {"fineweb2-wordlists": 0.3, "gatitos": 0.3, "tesseract": 0.7, "wordfreq": 2.0}
+# The population figures file these under other codes.
+POPULATION_CODES = {"tgl": "fil", "twi": "ak"}
+
+KEYBOARDS = [
+    ["qwertyuiop", "asdfghjkl", "zxcvbnm"],
+    ["йцукенгшщзхъ", "фывапролджэ", "ячсмитьбю"],
+]
+
+
+def junk(rows: list[str], rng: random.Random) -> Iterator[str]:
+    """Words in no language: random letters, runs along a row of keys, and drumming on one."""
+    for _ in range(20_000):
+        length, row = rng.randint(3, 12), rng.choice([*rows, rows[1]])
+        yield "".join(rng.choices("".join(rows), k=length))
+        yield "".join(rng.choices(rows[1], k=length))
+        run = ""
+        while len(run) < length:
+            start = rng.choice([0, rng.randrange(len(row) - 2)])
+            run += row[start : start + rng.randint(3, 10)][:: rng.choice([1, 1, 1, -1])]
+            row = rng.choice([row, row, *rows])
+        yield run
+
+
+def priors(files: dict[Path, Path]) -> dict[str, float]:
+    """How widely each language is written: by its writers, and by the text found in it."""
+    found: Counter[str] = Counter()
+    for name, path in files.items():
+        found[name.name[:3]] += path.stat().st_size
+
+    def writers(label: str) -> float:
+        code = POPULATION_CODES.get(label, iso639.Language.from_part3(label).part1 or label)
+        return float(LANGUAGE_WRITING_POPULATION.get(code, 0) + 1e6)
+
+    # wordfreq covers the languages that have several large, independent bodies of text.
+    online = {name.name[:3] for name in files if name.parent.name == "wordfreq"}
+    return {
+        label: writers(label) ** 0.2 * min(size, 800_000) ** 2 * (2 if label in online else 1)
+        for label, size in found.items()
+    }
+
+
+def train(data: Path, left_out: Collection[str] = ()) -> nf.Detector:
+    """Train on `data`, without the languages in `left_out`."""
+    files = {}
+    for path in sorted(data.resolve().glob("*/*.gz")):
+        label, extensions = path.name.split(".", 1)
+        for name in SHARED_LISTS.get(label, [label]):
+            if name[:3] not in LEFT_OUT and name[:3] not in left_out:
+                files[Path(path.parent.name, f"{name}.{extensions}")] = path
+    expected = priors(files)
+    expected["und"] = max(expected.values()) * 0.02
+
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, rng = Path(temporary), random.Random(0)
+        for name, path in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).symlink_to(path)
+        words = [word for rows in KEYBOARDS for word in junk(rows, rng)]
+        (folder / "und.txt").write_text("\n".join(words), "utf-8")
+        return nf.Detector.train(folder, priors=expected, weights=WEIGHTS, progress=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("-o", "--output", type=Path, default=MODEL)
+    args = parser.parse_args()
+    train(args.data).save(args.output)

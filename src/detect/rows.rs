@@ -1,0 +1,193 @@
+//! A hash table from keys to rows of small weights, one weight for each class of a group.
+//!
+//! A bucket is one cache line: eight 16-bit fingerprints, then eight slots of six bytes. A slot
+//! holds three (class, weight) pairs, or points to a longer row. Keys are not stored, so about one
+//! absent key in 8,000 finds another's row. A full bucket turns later keys away.
+
+use bytes::Bytes;
+use wide::u16x8;
+
+use crate::Result;
+use crate::hardware::{mix, prefetch};
+use crate::io::{Container, Sections};
+
+const SLOTS: usize = 8;
+/// The pairs that fit in a slot.
+pub const INLINE: usize = 3;
+/// In place of a slot's first class: the row is elsewhere.
+const POINTER: u8 = u8::MAX;
+/// The bit of a pointer that is free for the table's user.
+const FLAG: u32 = 1 << 31;
+/// Dense rows are as long as a multiple of this, so that they are added in whole vectors.
+pub const LANES: usize = 16;
+
+type Bucket = [u8; 64];
+
+/// A score for each class of a group.
+pub type Scores = [i16; 256];
+
+/// The weights stored for one key.
+#[derive(Clone, Copy, Debug)]
+pub enum Row<'a> {
+    /// Pairs of a class and a signed weight. The other classes have 0.
+    Sparse(&'a [[u8; 2]]),
+    /// An unsigned weight for every class.
+    Dense(&'a [u8]),
+}
+
+impl Row<'_> {
+    /// Adds the weights to `scores`.
+    #[inline]
+    pub fn add_to(self, scores: &mut Scores) {
+        match self {
+            Self::Sparse(pairs) => {
+                for &[class, weight] in pairs {
+                    let score = &mut scores[usize::from(class)];
+                    *score = score.wrapping_add((weight as i8).into());
+                }
+            }
+            Self::Dense(weights) => {
+                for (scores, &weights) in scores.as_chunks_mut::<LANES>().0.iter_mut().zip(weights.as_chunks::<LANES>().0) {
+                    *scores = std::array::from_fn(|at| scores[at].wrapping_add(weights[at].into()));
+                }
+            }
+        }
+    }
+
+    /// The weight of one class.
+    pub fn weight(self, class: usize) -> i16 {
+        match self {
+            Self::Sparse(pairs) => pairs.iter().find(|pair| usize::from(pair[0]) == class).map_or(0, |pair| (pair[1] as i8).into()),
+            Self::Dense(weights) => weights.get(class).map_or(0, |&weight| weight.into()),
+        }
+    }
+
+    /// Bytes needed beyond the slot.
+    pub fn extra_bytes(self) -> usize {
+        match self {
+            Self::Sparse(pairs) => if pairs.len() > INLINE { 2 * pairs.len() } else { 0 },
+            Self::Dense(weights) => weights.len(),
+        }
+    }
+}
+
+/// What a key found.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot<'a>(&'a [[u8; 2]; INLINE]);
+
+impl Slot<'_> {
+    #[inline]
+    fn pointer(self) -> Option<u32> {
+        let [[class, _], [a, b], [c, d]] = *self.0;
+        (class == POINTER).then(|| u32::from_le_bytes([a, b, c, d]))
+    }
+
+    /// Whether the row was stored with a flag.
+    #[inline]
+    pub fn is_flagged(self) -> bool {
+        self.pointer().is_some_and(|pointer| pointer & FLAG != 0)
+    }
+}
+
+/// The bucket and the fingerprint of a key. No fingerprint is 0, which marks a free slot.
+#[inline]
+fn locate(key: u64, buckets: usize) -> (usize, u16) {
+    let hash = mix(key, 0xD6E8_FEB8_6659_FD93);
+    ((((hash >> 32) * buckets as u64) >> 32) as usize, (hash as u16).max(1))
+}
+
+#[inline]
+fn position(bucket: &Bucket, fingerprint: u16) -> Option<usize> {
+    let stored: u16x8 = bytemuck::pod_read_unaligned(&bucket[..2 * SLOTS]);
+    let matches = stored.simd_eq(u16x8::splat(fingerprint.to_le())).to_bitmask();
+    (matches != 0).then(|| matches.trailing_zeros() as usize % SLOTS)
+}
+
+/// An immutable table.
+#[derive(Clone, Debug)]
+pub struct Rows {
+    buckets: Bytes,
+    long: Bytes,
+}
+
+impl Rows {
+    pub fn read(file: &Container, name: &str) -> Result<Self> {
+        Ok(Self { buckets: file.section(&format!("{name}.buckets"))?, long: file.section(&format!("{name}.rows"))? })
+    }
+
+    pub fn write(&self, name: &str, sections: &mut Sections) {
+        sections.add(format!("{name}.buckets"), self.buckets.clone());
+        sections.add(format!("{name}.rows"), self.long.clone());
+    }
+
+    /// Starts loading the bucket of `key`.
+    #[inline]
+    pub fn prefetch(&self, key: u64) {
+        let buckets: &[Bucket] = self.buckets.as_chunks().0;
+        prefetch(buckets, locate(key, buckets.len()).0);
+    }
+
+    /// The slot of `key`. Starts loading its row too.
+    #[inline]
+    pub fn find(&self, key: u64) -> Option<Slot<'_>> {
+        let buckets: &[Bucket] = self.buckets.as_chunks().0;
+        let (bucket, fingerprint) = locate(key, buckets.len());
+        let bucket = buckets.get(bucket)?;
+        let slots = bucket[2 * SLOTS..].as_chunks::<2>().0.as_chunks().0;
+        let slot = Slot(&slots[position(bucket, fingerprint)?]);
+        prefetch(&self.long, (slot.pointer().unwrap_or(0) & !FLAG) as usize);
+        Some(slot)
+    }
+
+    /// The row in `slot`, for a group whose dense rows have `width` weights.
+    #[inline]
+    pub fn row<'a>(&'a self, slot: Slot<'a>, width: usize) -> Row<'a> {
+        let Some(pointer) = slot.pointer() else { return Row::Sparse(slot.0) };
+        let bytes = |len| self.long.get((pointer & !FLAG) as usize..).and_then(|it| it.get(..len)).unwrap_or_default();
+        match usize::from(slot.0[0][1]) {
+            0 => Row::Dense(bytes(width)),
+            pairs => Row::Sparse(bytes(2 * pairs).as_chunks().0),
+        }
+    }
+}
+
+/// A table being filled, most valuable key first.
+pub struct RowsBuilder {
+    buckets: Vec<Bucket>,
+    long: Vec<u8>,
+}
+
+impl RowsBuilder {
+    /// The bytes that a key takes in a table as full as it may be.
+    pub const BYTES_PER_KEY: usize = 10;
+
+    /// Room for `keys` keys. A small table is left sparse, so that it turns none away.
+    pub fn new(keys: usize) -> Self {
+        let buckets = (keys * Self::BYTES_PER_KEY / 64).max(keys.min(1 << 16)).max(1);
+        Self { buckets: vec![[0; 64]; buckets], long: Vec::new() }
+    }
+
+    /// Stores a row, unless its bucket has no place for it.
+    pub fn insert(&mut self, key: u64, row: Row<'_>, flagged: bool) {
+        let (bucket, fingerprint) = locate(key, self.buckets.len());
+        let bucket = &mut self.buckets[bucket];
+        let (None, Some(free)) = (position(bucket, fingerprint), position(bucket, 0)) else { return };
+        bucket[2 * free..][..2].copy_from_slice(&fingerprint.to_le_bytes());
+        let slot = &mut bucket[2 * SLOTS + 2 * INLINE * free..][..2 * INLINE];
+        let (pairs, bytes) = match row {
+            Row::Sparse(pairs) => (pairs.len(), pairs.as_flattened()),
+            Row::Dense(weights) => (0, weights),
+        };
+        if row.extra_bytes() == 0 && !flagged {
+            return slot[..bytes.len()].copy_from_slice(bytes);
+        }
+        let pointer = self.long.len() as u32 | if flagged { FLAG } else { 0 };
+        slot[..2].copy_from_slice(&[POINTER, pairs as u8]);
+        slot[2..].copy_from_slice(&pointer.to_le_bytes());
+        self.long.extend_from_slice(bytes);
+    }
+
+    pub fn finish(self) -> Rows {
+        Rows { buckets: self.buckets.into_flattened().into(), long: self.long.into() }
+    }
+}

@@ -1,0 +1,198 @@
+//! `Detector` and `detect`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyList, PyString};
+
+use super::codes::{Batches, with_excerpt, whole};
+use super::convert::{Count, Threads, iterate, owned};
+use super::job::Call;
+use crate::detect::{self, Detector, Language, Model, Recipe, Report, UNDETERMINED};
+use crate::io::{Decoding, Output, Trust};
+use crate::parallel::Job;
+
+/// The path of a model that ships in the package.
+pub fn bundled(py: Python<'_>, name: &str) -> PyResult<PathBuf> {
+    let package: PathBuf = py.import("ngramfast")?.getattr("__file__")?.extract()?;
+    Ok(package.with_file_name("models").join(name))
+}
+
+fn bundled_model(py: Python<'_>) -> PyResult<Model> {
+    static MODEL: PyOnceLock<Model> = PyOnceLock::new();
+    let load = || Ok(Model::load(&bundled(py, "languages.ngf")?, Trust::Bundled, &Job::single())?);
+    MODEL.get_or_try_init(py, load).cloned()
+}
+
+/// Return the code of the language of `text`, or "und" if it has none.
+///
+/// Codes are ISO 639-1 where one exists, else ISO 639-3.
+#[pyfunction(name = "detect")]
+pub fn detect_language(text: &Bound<'_, PyString>) -> PyResult<Py<PyString>> {
+    static DETECTOR: PyOnceLock<PyDetector> = PyOnceLock::new();
+    DETECTOR.get_or_try_init(text.py(), || PyDetector::new(text.py(), None, 0.0))?.detect(text)
+}
+
+/// The training files below `folder`.
+#[pyfunction]
+pub fn training_files(folder: PathBuf) -> PyResult<Vec<PathBuf>> {
+    Ok(detect::training_files(&folder)?)
+}
+
+/// Write the answer for each of `texts`, then for each of `files` or its `lines`, to stdout.
+#[pyfunction]
+#[pyo3(signature = (detector, texts, files, *, lines, top, json, encoding, errors, threads))]
+pub fn write_detections(
+    detector: &Bound<'_, PyDetector>,
+    texts: Vec<String>,
+    files: Vec<PathBuf>,
+    lines: bool,
+    top: Count,
+    json: bool,
+    encoding: &str,
+    errors: &str,
+    threads: Option<Threads>,
+) -> PyResult<()> {
+    let (report, decoding) = (Report { detector: &detector.get().detector, top: top.0, json }, Decoding::new(encoding, errors)?);
+    Call::new(threads, false).run(detector.py(), |job| {
+        let mut output = Output::create("-".as_ref(), job)?;
+        output.write(&report.texts(texts.iter().map(String::as_str)))?;
+        let answer = if lines { Report::lines } else { Report::files };
+        answer(&report, &files, decoding, &mut output, job)?;
+        output.finish()
+    })
+}
+
+/// Identifies languages, by default with the bundled model. Threads may share it.
+///
+/// It chooses among `languages`, or all that the model has. Below `min_confidence` it answers "und".
+#[pyclass(frozen, name = "Detector", module = "ngramfast")]
+pub struct PyDetector {
+    detector: Detector,
+    /// The code of each language, then "und".
+    codes: Vec<Py<PyString>>,
+}
+
+impl PyDetector {
+    fn of(py: Python<'_>, model: Model, languages: Option<&Bound<'_, PyAny>>, min_confidence: f64) -> PyResult<Self> {
+        let languages = languages.map(|it| iterate("languages", it)?.map(owned).collect::<PyResult<Vec<_>>>()).transpose()?;
+        let detector = Detector::new(model, languages.as_deref(), min_confidence)?;
+        let codes = detector.codes().iter().map(String::as_str).chain([UNDETERMINED]);
+        Ok(Self { codes: codes.map(|code| PyString::new(py, code).unbind()).collect(), detector })
+    }
+
+    #[inline]
+    fn code(&self, language: Language) -> &Py<PyString> {
+        &self.codes[language.unwrap_or(self.codes.len() - 1)]
+    }
+
+    fn ranking<'py>(&self, py: Python<'py>, ranked: &[(Language, f64)]) -> PyResult<Bound<'py, PyList>> {
+        PyList::new(py, ranked.iter().map(|&(language, confidence)| (self.code(language), confidence)))
+    }
+}
+
+#[pymethods]
+impl PyDetector {
+    #[new]
+    #[pyo3(signature = (languages = None, *, min_confidence = 0.0))]
+    fn new(py: Python<'_>, languages: Option<&Bound<'_, PyAny>>, min_confidence: f64) -> PyResult<Self> {
+        Self::of(py, bundled_model(py)?, languages, min_confidence)
+    }
+
+    /// Map a detector file into memory, after checking that it is whole.
+    #[staticmethod]
+    #[pyo3(signature = (path, languages = None, *, min_confidence = 0.0))]
+    fn load(py: Python<'_>, path: PathBuf, languages: Option<&Bound<'_, PyAny>>, min_confidence: f64) -> PyResult<Self> {
+        let model = Call::default().run(py, |job| Model::load(&path, Trust::Verify, job))?;
+        Self::of(py, model, languages, min_confidence)
+    }
+
+    /// Train on the files below `folder`, each named by its label: en.txt, fra.tsv.gz.
+    ///
+    /// A .txt file is running text, and a .tsv file has a word and its count on each line.
+    /// `priors` says how often each label is expected, and `weights` how much the files of each
+    /// subfolder count; both are relative, and 1 where not given.
+    #[staticmethod]
+    #[pyo3(signature = (
+        folder, *, priors = None, weights = None, encoding = "utf-8", errors = "strict",
+        threads = None, progress = false,
+    ))]
+    fn train(
+        py: Python<'_>,
+        folder: PathBuf,
+        priors: Option<HashMap<String, f64>>,
+        weights: Option<HashMap<String, f64>>,
+        encoding: &str,
+        errors: &str,
+        threads: Option<Threads>,
+        progress: bool,
+    ) -> PyResult<Self> {
+        let decoding = Decoding::new(encoding, errors)?;
+        let recipe = Recipe { priors: priors.unwrap_or_default(), weights: weights.unwrap_or_default(), decoding };
+        let model = Call::new(threads, progress).run(py, |job| Model::train(&folder, &recipe, job))?;
+        Self::of(py, model, None, 0.0)
+    }
+
+    /// Write the model, with all its languages.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        Call::default().run(py, |job| self.detector.model().save(&path, job))
+    }
+
+    /// The codes of the languages that it chooses among.
+    #[getter]
+    fn languages(&self) -> Vec<&str> {
+        self.detector.languages()
+    }
+
+    /// The confidence below which it answers "und".
+    #[getter]
+    fn min_confidence(&self) -> f64 {
+        self.detector.min_confidence()
+    }
+
+    /// Return the code of the language of `text`, or "und".
+    fn detect(&self, text: &Bound<'_, PyString>) -> PyResult<Py<PyString>> {
+        let language = with_excerpt(text, |codes| self.detector.detect(codes))?;
+        Ok(self.code(language).clone_ref(text.py()))
+    }
+
+    /// `detect` for each of `texts`, on all cores unless `threads` says otherwise.
+    #[pyo3(signature = (texts, threads = None))]
+    fn detect_many<'py>(&self, texts: &Bound<'py, PyAny>, threads: Option<Threads>) -> PyResult<Bound<'py, PyList>> {
+        let languages = Batches::map(texts, threads, |codes| self.detector.detect(codes))?;
+        PyList::new(texts.py(), languages.into_iter().map(|language| self.code(language)))
+    }
+
+    /// The `k` likeliest languages of `text`, each with the probability that it is right.
+    ///
+    /// Where `detect` answers "und", the list is [("und", 0.0)].
+    #[pyo3(signature = (text, k = Count(3)), text_signature = "($self, text, k=3)")]
+    fn rank<'py>(&self, text: &Bound<'py, PyString>, k: Count) -> PyResult<Bound<'py, PyList>> {
+        self.ranking(text.py(), &with_excerpt(text, |codes| self.detector.rank(codes, k.0))?)
+    }
+
+    /// `rank` for each of `texts`, on all cores unless `threads` says otherwise.
+    #[pyo3(signature = (texts, k = Count(1), threads = None))]
+    #[pyo3(text_signature = "($self, texts, k=1, threads=None)")]
+    fn rank_many<'py>(&self, texts: &Bound<'py, PyAny>, k: Count, threads: Option<Threads>) -> PyResult<Vec<Bound<'py, PyList>>> {
+        let rankings = Batches::map(texts, threads, |codes| self.detector.rank(codes, k.0))?;
+        rankings.iter().map(|ranked| self.ranking(texts.py(), ranked)).collect()
+    }
+
+    /// Cut `text` where its language changes: [(start, end, language), ...], covering all of it.
+    fn spans(&self, text: &Bound<'_, PyString>) -> PyResult<Vec<(usize, usize, &Py<PyString>)>> {
+        let mut codes = whole(text)?;
+        let spans = Call::default().run(text.py(), |job| self.detector.spans(&mut codes, job))?;
+        Ok(spans.into_iter().map(|(span, language)| (span.start, span.end, self.code(language))).collect())
+    }
+
+    fn _features(&self, text: &Bound<'_, PyString>) -> PyResult<Option<(String, Vec<i16>, Vec<i16>, f32, u8)>> {
+        Ok(with_excerpt(text, |codes| self.detector.features(codes))?.map(|f| (self.detector.code(f.0).to_owned(), f.1, f.2, f.3, f.4)))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Detector: {} languages>", self.detector.languages().len())
+    }
+}
