@@ -9,9 +9,9 @@ from functools import partial
 
 import eldc
 import heliport
+import ngramfast as nf
 import whichlang_py
 
-import ngramfast as nf
 from benches import language_sets as sets
 from benches.harness import Report, race, run, start
 
@@ -49,10 +49,10 @@ def documents(sentences: sets.Rows) -> sets.Rows:
     for label, text in sentences:
         by_label[label].append(text)
     for label, texts in list(by_label.items()) * 40:
-        size, text = rng.randint(2000, 5000), b""
-        while len(text) < size:
-            text += rng.choice(texts).encode() + b" "
-        made.append((label, text[:size].decode(errors="ignore")))
+        size, data = rng.randint(2000, 5000), b""
+        while len(data) < size:
+            data += rng.choice(texts).encode() + b" "
+        made.append((label, data[:size].decode(errors="ignore")))
     return made
 
 
@@ -60,7 +60,9 @@ def check_answers(rows: sets.Rows, detector: nf.Detector) -> None:
     """Single calls and batches must agree, and be right nearly always."""
     texts, labels = [text for _, text in rows], {label for label, _ in rows}
     answers = detector.detect_many(texts)
-    right = sum(sets.is_right(code, row[0], labels) for code, row in zip(answers, rows, strict=True))
+    right = sum(
+        sets.is_right(code, row[0], labels) for code, row in zip(answers, rows, strict=True)
+    )
     if answers != list(map(nf.detect, texts)) or right < 0.95 * len(rows):
         sys.exit("the answers are wrong")
 
@@ -94,7 +96,9 @@ def main() -> None:
     single, bare = race(first, start([sys.executable, "-c", "pass"]), rounds=50)
     report.within("Import and first answer", single, "`python -c pass`", bare, 2)
     peak = run([sys.executable, "-c", WHOLE_SET]).peak_mib * 2**20 / 1e6
-    report.row("Resident after 37,088 sentences", f"{peak:.0f} MB", "", "", "at most 80", peak <= 80)
+    report.row(
+        "Resident after 37,088 sentences", f"{peak:.0f} MB", "", "", "at most 80", peak <= 80
+    )
     report.exit()
 
 

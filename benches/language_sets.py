@@ -8,6 +8,7 @@ import zlib
 from functools import cache
 
 import iso639
+import ngramfast as nf
 
 from benches.harness import DATA
 
@@ -26,6 +27,12 @@ def read(name: str, *, tuning: bool = False) -> Rows:
     return [row for row in rows if (zlib.crc32(row[1].encode()) & 2 == 0) == tuning]
 
 
+def known(name: str, detector: nf.Detector, *, tuning: bool = False) -> Rows:
+    """The same, with only the languages that `detector` has."""
+    labels = {language(code).part3 for code in detector.languages}
+    return [row for row in read(name, tuning=tuning) if row[0] in labels]
+
+
 def common_languages() -> set[str]:
     """The 51 languages that all the main peers can name."""
     return set((DEV / "common-51.txt").read_text().split())
@@ -38,6 +45,6 @@ def language(code: str) -> iso639.Language:
 
 
 def is_right(code: str, label: str, labels: set[str]) -> bool:
-    """Whether an answer matches a label. A language that a set lacks counts as its macrolanguage."""
+    """Whether an answer is right. A language that a set lacks counts as its macrolanguage."""
     answer = language(code)
-    return label == (answer.part3 if answer.part3 in labels else answer.macrolanguage)
+    return label == str(answer.part3 if answer.part3 in labels else answer.macrolanguage)

@@ -12,7 +12,7 @@ pub const BLOCK: usize = 64;
 /// One bit for each of the first [`BLOCK`] bytes, set where `test` sets the byte's high bit.
 ///
 /// Missing bytes are taken to be `filler`.
-#[inline]
+#[inline(always)]
 pub fn mask(bytes: &[u8], filler: u8, test: impl Fn(u8x16) -> u8x16) -> u64 {
     let block = bytes.first_chunk::<BLOCK>().copied().unwrap_or_else(|| {
         let mut padded = [filler; BLOCK];
@@ -23,6 +23,15 @@ pub fn mask(bytes: &[u8], filler: u8, test: impl Fn(u8x16) -> u8x16) -> u64 {
     (0..4).fold(0, |bits, lane| bits | u64::from(test(lanes[lane]).to_bitmask()) << (16 * lane))
 }
 
+/// Like [`mask`], for the bytes after the first, each tested along with the one before it.
+#[inline(always)]
+pub fn mask_pairs(bytes: &[u8; BLOCK + 1], test: impl Fn(u8x16, u8x16) -> u8x16) -> u64 {
+    let load = |at: usize| bytemuck::pod_read_unaligned(&bytes[at..at + 16]);
+    (0..BLOCK)
+        .step_by(16)
+        .fold(0, |bits, at| bits | u64::from(test(load(at), load(at + 1)).to_bitmask()) << at)
+}
+
 /// All ones in each byte that lies in `low..=high`.
 #[inline]
 pub fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
@@ -31,13 +40,38 @@ pub fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
 }
 
 /// The positions of the set bits, lowest first.
-#[inline]
-pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let position = bits.trailing_zeros() as usize % BLOCK;
         bits &= bits.wrapping_sub(1);
         position
     })
+}
+
+/// Runs `work`, compiled for AVX2 and BMI as well as for any processor, in whichever way suits
+/// this one. Only code that is inlined into `work` gains.
+#[inline]
+pub fn with_wide_vectors<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn wide<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        static SUPPORTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2")
+                && is_x86_feature_detected!("popcnt")
+                && std::env::var_os("NGRAMFAST_NO_AVX2").is_none()
+        });
+        if *SUPPORTED {
+            // SAFETY: the processor has every feature that `wide` enables.
+            return unsafe { wide(work) };
+        }
+    }
+    work()
 }
 
 /// Both halves of a product, combined: a cheap hash step that mixes every bit.

@@ -18,17 +18,17 @@ const SHORT_CODES: &str = "\
     uig:ug ukr:uk urd:ur uzb:uz ven:ve vie:vi vol:vo wln:wa wol:wo xho:xh yid:yi yor:yo zha:za \
     zho:zh zul:zu";
 
-/// Codes that other detectors use for one of ours.
-const ALIASES: [(&str, &str); 6] =
-    [("no", "nb"), ("iw", "he"), ("in", "id"), ("jw", "jv"), ("fil", "tl"), ("cmn", "zh")];
+/// What people write for one of our codes: other detectors' codes, and country codes.
+const MISTAKES: &str = "no:nb iw:he in:id jw:jv fil:tl cmn:zh chi:zh dut:nl ger:de gre:el per:fa \
+    cn:zh cz:cs dk:da gr:el jp:ja kr:ko se:sv ua:uk vn:vi";
 
-fn pairs() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SHORT_CODES.split(' ').filter_map(|pair| pair.split_once(':'))
+fn pairs(list: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    list.split(' ').filter_map(|pair| pair.split_once(':'))
 }
 
 /// The code by which `label` is reported. Labels that are not ISO 639-3 codes stay as they are.
 pub fn shorten(label: &str) -> &str {
-    pairs().find(|pair| pair.0 == label).map_or(label, |pair| pair.1)
+    pairs(SHORT_CODES).find(|pair| pair.0 == label).map_or(label, |pair| pair.1)
 }
 
 /// Where `code`, in either length and any case, is among `known`.
@@ -41,10 +41,11 @@ pub fn position(code: &str, known: &[String]) -> Option<usize> {
 pub fn nearest<'a>(code: &str, known: &[&'a str]) -> Option<&'a str> {
     let code = code.trim().to_lowercase();
     let bare = code.split(['-', '_']).next().unwrap_or_default();
-    let meant = ALIASES.iter().find(|alias| alias.0 == shorten(bare)).map_or(bare, |alias| alias.1);
+    let meant = pairs(MISTAKES).find(|pair| pair.0 == shorten(bare)).map_or(bare, |pair| pair.1);
     let likeness = |known: &&str| {
-        let long = pairs().find(|pair| pair.1 == *known).map_or(*known, |pair| pair.0);
-        let in_order = |mut long: std::str::Chars<'_>| meant.chars().all(|c| long.any(|other| other == c));
+        let long = pairs(SHORT_CODES).find(|pair| pair.1 == *known).map_or(*known, |pair| pair.0);
+        let in_order =
+            |mut long: std::str::Chars<'_>| meant.chars().all(|c| long.any(|other| other == c));
         let like = |known| strsim::jaro_winkler(meant, known) + f64::from(u8::from(meant == known));
         like(known).max(like(long)) + 0.2 * f64::from(u8::from(in_order(long.chars())))
     };

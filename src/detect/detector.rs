@@ -31,7 +31,7 @@ pub struct Detector {
     /// The groups with a language that may be chosen.
     pub(super) groups: Vec<Group>,
     /// For each script, its place in `groups`, or 255.
-    pub(super) group_of: [u8; 256],
+    group_of: [u8; 256],
     /// The languages that may be chosen, the most widely written first.
     pub(super) chosen: Vec<usize>,
     pub(super) restricted: bool,
@@ -44,14 +44,17 @@ impl Detector {
     /// Chooses among `languages`, or all, and answers `und` below `min_confidence`.
     pub fn new(model: Model, languages: Option<&[String]>, min_confidence: f64) -> Result<Self> {
         if !(0.0..=1.0).contains(&min_confidence) {
-            return Err(Error::Argument(format!("the minimum confidence must be from 0 to 1, not {min_confidence}")));
+            return Err(Error::Argument(format!(
+                "the minimum confidence must be from 0 to 1, not {min_confidence}"
+            )));
         }
         let junk = model.languages.iter().position(|code| code == UNDETERMINED);
         let mut rarity = vec![u8::MAX; model.languages.len()];
         for class in &model.classes {
             rarity[class.language] = rarity[class.language].min(class.rarity);
         }
-        let mut chosen: Vec<usize> = (0..rarity.len()).filter(|&language| Some(language) != junk).collect();
+        let mut chosen: Vec<usize> =
+            (0..rarity.len()).filter(|&language| Some(language) != junk).collect();
         chosen.sort_by_key(|&language| rarity[language]);
         let all = chosen.len();
         if let Some(languages) = languages {
@@ -97,7 +100,8 @@ impl Detector {
 
     /// The codes of the languages that may be chosen, sorted.
     pub fn languages(&self) -> Vec<&str> {
-        let mut codes: Vec<&str> = self.chosen.iter().map(|&language| self.code(Some(language))).collect();
+        let mut codes: Vec<&str> =
+            self.chosen.iter().map(|&language| self.code(Some(language))).collect();
         codes.sort_unstable();
         codes
     }
@@ -105,6 +109,12 @@ impl Detector {
     /// The confidence below which the answer is `und`.
     pub fn min_confidence(&self) -> f64 {
         self.min_confidence
+    }
+
+    /// The group of a script, if it has a language that may be chosen.
+    #[inline]
+    pub(super) fn group(&self, script: u8) -> Option<&Group> {
+        self.groups.get(usize::from(self.group_of[usize::from(script)]))
     }
 
     /// The answer that a class of `group` stands for.
@@ -120,11 +130,13 @@ fn find_all(wanted: &[String], known: &[String], by_prior: &[usize]) -> Result<V
         return Err(Error::Argument("name at least one language to choose among".into()));
     }
     let find = |code: &String| {
-        codes::position(code, known).filter(|language| by_prior.contains(language)).ok_or_else(|| {
-            let known: Vec<&str> = by_prior.iter().map(|&language| &*known[language]).collect();
-            let nearest = codes::nearest(code, &known).unwrap_or_default();
-            Error::Argument(format!("unknown language {code:?}; did you mean {nearest:?}?"))
-        })
+        codes::position(code, known).filter(|language| by_prior.contains(language)).ok_or_else(
+            || {
+                let known: Vec<&str> = by_prior.iter().map(|&language| &*known[language]).collect();
+                let nearest = codes::nearest(code, &known).unwrap_or_default();
+                Error::Argument(format!("unknown language {code:?}; did you mean {nearest:?}?"))
+            },
+        )
     };
     wanted.iter().map(find).collect()
 }

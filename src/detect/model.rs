@@ -4,15 +4,18 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::alphabet::Alphabet;
+use super::fit::Profile;
 use super::rows::{LANES, Rows};
 use crate::Result;
-use crate::io::{Container, Kind, Packed, Sections, Trust};
+use crate::io::{Container, Kind, Sections, Trust};
 use crate::parallel::Job;
 
 /// The most classes that one script can have.
 pub const MAX_GROUP: usize = 255;
 /// The most that one word can count for a class, in score units.
 pub const CLIP: i16 = 80;
+
+const CLASS_BYTES: usize = 4 + size_of::<Profile>();
 
 /// One language in one script.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +25,8 @@ pub struct Class {
     pub script: u8,
     /// How far its log prior lies below the highest, in score units.
     pub rarity: u8,
-    /// The share of its running words that the dictionary lacks, in 256ths.
-    pub unlisted: u8,
+    /// What its own text is like.
+    pub profile: Profile,
 }
 
 /// Everything that training produces. Cloning it shares its tables.
@@ -57,12 +60,16 @@ impl Model {
     /// Maps a detector file into memory.
     pub fn load(path: &Path, trust: Trust, job: &Job<'_>) -> Result<Self> {
         let file = Container::open(path, Kind::Detector, trust, job)?;
-        let languages: Vec<String> = String::from_utf8_lossy(&file.section("languages")?).lines().map(Into::into).collect();
-        let class = |number: u64| {
-            let [script, rarity, unlisted, ..] = number.to_le_bytes();
-            Class { language: (number >> 24) as usize, script, rarity, unlisted }
+        let languages: Vec<String> =
+            String::from_utf8_lossy(&file.section("languages")?).lines().map(Into::into).collect();
+        let class = |&[low, high, script, rarity, ref profile @ ..]: &[u8; CLASS_BYTES]| Class {
+            language: u16::from_le_bytes([low, high]).into(),
+            script,
+            rarity,
+            profile: bytemuck::cast(*profile),
         };
-        let classes: Vec<Class> = file.packed("classes", None)?.iter().map(class).collect();
+        let classes: Vec<Class> =
+            file.section("classes")?.as_chunks().0.iter().map(class).collect();
         if !classes.is_sorted_by_key(|class| class.script)
             || classes.iter().any(|class| class.language >= languages.len())
             || groups(&classes).any(|group| group.1.len() > MAX_GROUP)
@@ -70,7 +77,8 @@ impl Model {
             return Err(file.damaged("bad classes"));
         }
         Ok(Self {
-            alphabet: Alphabet::from_bytes(file.section("alphabet")?).ok_or_else(|| file.damaged("bad alphabet"))?,
+            alphabet: Alphabet::from_bytes(file.section("alphabet")?)
+                .ok_or_else(|| file.damaged("bad alphabet"))?,
             languages,
             classes,
             words: Rows::read(&file, "words")?,
@@ -80,12 +88,13 @@ impl Model {
 
     /// Writes a detector file.
     pub fn save(&self, path: &Path, job: &Job<'_>) -> Result<()> {
-        let number = |it: &Class| {
-            u64::from(u32::from_le_bytes([it.script, it.rarity, it.unlisted, 0])) | (it.language as u64) << 24
+        let class = |it: &Class| {
+            let language = (it.language as u16).to_le_bytes();
+            [&language, &[it.script, it.rarity], bytemuck::bytes_of(&it.profile)].concat()
         };
         let mut sections = Sections::default();
         sections.add("languages", self.languages.join("\n").into());
-        sections.add("classes", Packed::of(self.classes.iter().map(number)).bytes());
+        sections.add("classes", self.classes.iter().flat_map(class).collect());
         sections.add("alphabet", self.alphabet.bytes());
         self.words.write("words", &mut sections);
         self.grams.write("grams", &mut sections);

@@ -2,7 +2,9 @@
 //!
 //! Nothing moves, so positions in the text keep their meaning.
 
-use super::alphabet::{Alphabet, LATIN, NO_SCRIPT, Word};
+use std::ops::Range;
+
+use super::alphabet::{Alphabet, HAN, LATIN, NO_SCRIPT, Word};
 
 const BLANK: u32 = ' ' as u32;
 /// A soft hyphen, which fills a place inside a word without adding to it.
@@ -29,52 +31,105 @@ fn ascii(code: u32) -> u8 {
     (code.min(0xFF) as u8).to_ascii_lowercase()
 }
 
+/// Whether `text` has any of `wanted`. Looking at many characters before asking is quicker.
+#[inline(always)]
+pub fn contains<const N: usize>(text: &[u32], wanted: [char; N]) -> bool {
+    let is_wanted =
+        |code: u32| wanted.iter().fold(false, |found, &c| found | (code == u32::from(c)));
+    text.chunks(512).any(|part| part.iter().fold(false, |found, &code| found | is_wanted(code)))
+}
+
 fn starts_with(text: &[u32], start: &str) -> bool {
-    text.len() >= start.len() && text.iter().zip(start.bytes()).all(|(&code, byte)| ascii(code) == byte)
+    text.len() >= start.len()
+        && text.iter().zip(start.bytes()).all(|(&code, byte)| ascii(code) == byte)
 }
 
 /// The words of `text`, kept in `room`, once its noise is blanked out.
-#[inline]
+#[inline(always)]
 pub fn words<'a>(text: &mut [u32], alphabet: &Alphabet, room: &'a mut Vec<Word>) -> &'a mut [Word] {
-    let (words, noisy) = alphabet.scan(text, room);
-    let len = words.len();
-    if noisy {
-        remove(text, alphabet);
-        return alphabet.scan(text, room).0;
+    if let Some(suspect) = alphabet.scan(text, room) {
+        rescan(text, suspect, alphabet, room);
     }
-    &mut room[..len]
+    room
 }
 
-/// Blanks out all the noise in `text`.
-pub fn remove(text: &mut [u32], alphabet: &Alphabet) {
-    remove_markup(text, alphabet);
+#[inline(never)]
+fn rescan(text: &mut [u32], suspect: Range<usize>, alphabet: &Alphabet, room: &mut Vec<Word>) {
+    let start = text[..suspect.start].iter().rposition(|&code| code <= BLANK).unwrap_or(0);
+    let after = text[suspect.end..].iter().position(|&code| code <= BLANK);
+    // A script or a comment that is never closed runs to the end.
+    let end =
+        after.filter(|_| !contains(text, ['<'])).map_or(text.len(), |after| suspect.end + after);
+    if remove(&mut text[start..end], alphabet) {
+        alphabet.scan(text, room);
+    }
+}
+
+/// Whether a text's only letters are strewn among brackets and symbols to draw a face.
+#[inline]
+pub fn is_emoticon(text: &[u32], words: &[Word]) -> bool {
+    let is_symbol = |code: &&u32| {
+        char::from_u32(**code).is_some_and(|c| !c.is_alphanumeric() && !c.is_whitespace())
+    };
+    let is_bracket = |code: u32| matches!(code, 0x28 | 0x29 | 0xFF08 | 0xFF09);
+    words.len() <= 8
+        && words.iter().all(|word| word.span().len() == 1)
+        && words
+            .windows(2)
+            .filter(|pair| pair[0].end == pair[1].start && pair[0].script() == pair[1].script())
+            .count()
+            < 2
+        && (text.iter().any(|&code| is_bracket(code))
+            || words.iter().any(|word| word.script() != HAN))
+        && text.iter().filter(is_symbol).count() + 1 >= words.len().max(4)
+}
+
+/// Blanks out all the noise in `text`, and returns whether there may have been any.
+pub fn remove(text: &mut [u32], alphabet: &Alphabet) -> bool {
+    let mut changed = contains(text, ['<', '&']);
+    if changed {
+        remove_markup(text, alphabet);
+    }
     let mut rest = text;
     while let Some(start) = rest.iter().position(|&code| code > BLANK) {
         rest = &mut rest[start..];
-        let tagged = matches!(ascii(rest[0]), b'#' | b'@') && rest.get(1).is_some_and(|&it| alphabet.is_letter(it));
+        let tagged = matches!(ascii(rest[0]), b'#' | b'@')
+            && rest.get(1).is_some_and(|&it| alphabet.is_letter(it));
         // Links and ids are in Latin letters, and may touch the words of other scripts.
         let inside = |&code: &u32| match alphabet.script(code) {
             _ if code < 0x80 => code > BLANK,
-            NO_SCRIPT => alphabet.is_letter(code),
-            script => script == LATIN || tagged && !alphabet.stands_alone(code),
+            NO_SCRIPT | HAN => false,
+            script => script == LATIN || tagged || alphabet.is_mark(code),
         };
         let len = rest.iter().take_while(|code| inside(code)).count().max(1);
         let token = rest.split_off_mut(..len).expect("the token is in the text");
         if tagged || is_identifier(token) {
             token.fill(BLANK);
+            changed = true;
         }
     }
+    changed
 }
 
 /// Whether a run of characters without spaces is a link, an address, a path or an id.
 fn is_identifier(token: &[u32]) -> bool {
     let (mut slashes, mut mixes) = (0, 0);
     for (at, pair) in token.windows(2).enumerate() {
-        let lower_after = || token[at + 1..].iter().take(2).filter(|&&code| (0x61..=0x7A).contains(&code)).count();
+        let lower_after = || {
+            token[at + 1..].iter().take(2).filter(|&&code| (0x61..=0x7A).contains(&code)).count()
+        };
         match (ascii(pair[0]), ascii(pair[1])) {
-            (b'a'..=b'z' | b'0'..=b'9', b'_') if token.get(at + 2).is_some_and(|&it| ascii(it).is_ascii_alphanumeric()) => return true,
+            (b'a'..=b'z' | b'0'..=b'9', b'_')
+                if token.get(at + 2).is_some_and(|&it| ascii(it).is_ascii_alphanumeric()) =>
+            {
+                return true;
+            }
             (_, b'=' | b'\\' | b'{') | (b'@' | b'#', b'a'..=b'z') | (b':', b'/') => return true,
-            (b'.', _) if at > 0 && lower_after() == 2 && ascii(token[at - 1]).is_ascii_alphanumeric() => return true,
+            (b'.', _)
+                if at > 0 && lower_after() == 2 && ascii(token[at - 1]).is_ascii_alphanumeric() =>
+            {
+                return true;
+            }
             (b'/', _) => slashes += 1,
             (b'a'..=b'z', b'0'..=b'9') | (b'0'..=b'9', b'a'..=b'z') => mixes += 1,
             _ => {}
@@ -99,7 +154,8 @@ pub fn remove_markup(text: &mut [u32], alphabet: &Alphabet) {
 
 fn tag_len(text: &[u32]) -> Option<usize> {
     let closed = |from: usize| {
-        let mut inside = text[from..].iter().take(LONGEST_TAG).skip(1).take_while(|&&code| ascii(code) != b'<');
+        let mut inside =
+            text[from..].iter().take(LONGEST_TAG).skip(1).take_while(|&&code| ascii(code) != b'<');
         inside.position(|&code| ascii(code) == b'>').map(|at| from + at + 2)
     };
     if let Some((opener, closer)) = HIDDEN.iter().find(|element| starts_with(text, element.0)) {
@@ -107,19 +163,25 @@ fn tag_len(text: &[u32]) -> Option<usize> {
             let after = text.get(at + closer.len()).map(|&code| ascii(code));
             starts_with(&text[at..], closer) && matches!(after, Some(b'>' | b' '))
         };
-        return Some((opener.len()..text.len()).find(|&at| ends(at)).and_then(closed).unwrap_or(text.len()));
+        return Some(
+            (opener.len()..text.len()).find(|&at| ends(at)).and_then(closed).unwrap_or(text.len()),
+        );
     }
     // A bare run of words in angle brackets is a quotation, and `<<` is a quotation mark.
     let len = closed(0).filter(|_| matches!(ascii(text[1]), b'a'..=b'z' | b'/' | b'!' | b'?'))?;
-    let count = |wanted: &[u8]| text[..len].iter().filter(|&&code| wanted.contains(&ascii(code))).count();
+    let count =
+        |wanted: &[u8]| text[..len].iter().filter(|&&code| wanted.contains(&ascii(code))).count();
     (count(b" ") < 3 || count(b"=/") > 0 || ascii(text[1]) == b'!').then_some(len)
 }
 
 /// Replaces the entity that starts `text` by its letter or by blanks, and returns its length.
 fn resolve_entity(text: &mut [u32], alphabet: &Alphabet) -> Option<usize> {
     let name = text[1..].iter().take(10).map(|&code| ascii(code));
-    let name: String = name.take_while(|&it| it.is_ascii_alphanumeric() || it == b'#').map(char::from).collect();
-    let entity = text.get_mut(..name.len() + 2).filter(|it| name.len() > 1 && ascii(it[name.len() + 1]) == b';')?;
+    let name: String =
+        name.take_while(|&it| it.is_ascii_alphanumeric() || it == b'#').map(char::from).collect();
+    let entity = text
+        .get_mut(..name.len() + 2)
+        .filter(|it| name.len() > 1 && ascii(it[name.len() + 1]) == b';')?;
     let number = name.strip_prefix('#').and_then(|number| match number.strip_prefix('x') {
         Some(hex) => u32::from_str_radix(hex, 16).ok(),
         None => number.parse().ok(),

@@ -32,17 +32,33 @@ impl Report<'_> {
     }
 
     /// Answers every line of `paths`.
-    pub fn lines(&self, paths: &[PathBuf], decoding: Decoding, output: &mut Output<'_>, job: &Job<'_>) -> Result<()> {
+    pub fn lines(
+        &self,
+        paths: &[PathBuf],
+        decoding: Decoding,
+        output: &mut Output<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
         check_inputs(paths)?;
         let work = |text: &str| Ok(self.texts(text.split_terminator('\n')));
-        paths.iter().try_for_each(|path| map_lines(path, decoding, job, work, |lines| output.write_now(&lines)))
+        paths.iter().try_for_each(|path| {
+            map_lines(path, decoding, job, work, |lines| output.write_now(&lines))
+        })
     }
 
     /// Answers each of `paths` as a whole, naming the file if there are several.
-    pub fn files(&self, paths: &[PathBuf], decoding: Decoding, output: &mut Output<'_>, job: &Job<'_>) -> Result<()> {
+    pub fn files(
+        &self,
+        paths: &[PathBuf],
+        decoding: Decoding,
+        output: &mut Output<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
         check_inputs(paths)?;
         let answer = |(): &mut (), path: &PathBuf| {
-            let mut codes = job.nested(|job| read_file_excerpt(Input::open(path, decoding, job)?.expect_text()?))?;
+            let mut codes = job.nested(|job| {
+                read_file_excerpt(Input::open(path, decoding, job)?.expect_text()?)
+            })?;
             let (name, mut line) = ((paths.len() > 1).then(|| display_name(path)), Vec::new());
             self.write(&self.detector.rank(&mut codes, self.top), name.as_deref(), &mut line);
             Ok(line)
@@ -64,7 +80,8 @@ impl Report<'_> {
             line.extend(if self.json { ", \"confidence\": " } else { "\t" }.bytes());
             // Rounded down, so that the figure passes the same thresholds as the confidence.
             let thousandths = (confidence * 1000.0) as u16;
-            let [units, a, b, c] = [1000, 100, 10, 1].map(|place| b'0' + (thousandths / place % 10) as u8);
+            let [units, a, b, c] =
+                [1000, 100, 10, 1].map(|place| b'0' + (thousandths / place % 10) as u8);
             line.extend([units, b'.', a, b, c]);
         };
         let [open, more, between, after, named, close] = if self.json {

@@ -4,6 +4,8 @@
 //! holds three (class, weight) pairs, or points to a longer row. Keys are not stored, so about one
 //! absent key in 8,000 finds another's row. A full bucket turns later keys away.
 
+use std::hint::select_unpredictable;
+
 use bytes::Bytes;
 use wide::u16x8;
 
@@ -21,6 +23,9 @@ const FLAG: u32 = 1 << 31;
 /// Dense rows are as long as a multiple of this, so that they are added in whole vectors.
 pub const LANES: usize = 16;
 
+/// The most keys that are looked up together.
+pub const BATCH: usize = 32;
+
 type Bucket = [u8; 64];
 
 /// A score for each class of a group.
@@ -37,7 +42,7 @@ pub enum Row<'a> {
 
 impl Row<'_> {
     /// Adds the weights to `scores`.
-    #[inline]
+    #[inline(always)]
     pub fn add_to(self, scores: &mut Scores) {
         match self {
             Self::Sparse(pairs) => {
@@ -47,7 +52,9 @@ impl Row<'_> {
                 }
             }
             Self::Dense(weights) => {
-                for (scores, &weights) in scores.as_chunks_mut::<LANES>().0.iter_mut().zip(weights.as_chunks::<LANES>().0) {
+                for (scores, &weights) in
+                    scores.as_chunks_mut::<LANES>().0.iter_mut().zip(weights.as_chunks::<LANES>().0)
+                {
                     *scores = std::array::from_fn(|at| scores[at].wrapping_add(weights[at].into()));
                 }
             }
@@ -57,7 +64,10 @@ impl Row<'_> {
     /// The weight of one class.
     pub fn weight(self, class: usize) -> i16 {
         match self {
-            Self::Sparse(pairs) => pairs.iter().find(|pair| usize::from(pair[0]) == class).map_or(0, |pair| (pair[1] as i8).into()),
+            Self::Sparse(pairs) => pairs
+                .iter()
+                .find(|pair| usize::from(pair[0]) == class)
+                .map_or(0, |pair| (pair[1] as i8).into()),
             Self::Dense(weights) => weights.get(class).map_or(0, |&weight| weight.into()),
         }
     }
@@ -65,7 +75,13 @@ impl Row<'_> {
     /// Bytes needed beyond the slot.
     pub fn extra_bytes(self) -> usize {
         match self {
-            Self::Sparse(pairs) => if pairs.len() > INLINE { 2 * pairs.len() } else { 0 },
+            Self::Sparse(pairs) => {
+                if pairs.len() > INLINE {
+                    2 * pairs.len()
+                } else {
+                    0
+                }
+            }
             Self::Dense(weights) => weights.len(),
         }
     }
@@ -76,31 +92,40 @@ impl Row<'_> {
 pub struct Slot<'a>(&'a [[u8; 2]; INLINE]);
 
 impl Slot<'_> {
-    #[inline]
+    #[inline(always)]
     fn pointer(self) -> Option<u32> {
         let [[class, _], [a, b], [c, d]] = *self.0;
         (class == POINTER).then(|| u32::from_le_bytes([a, b, c, d]))
     }
 
     /// Whether the row was stored with a flag.
-    #[inline]
+    #[inline(always)]
     pub fn is_flagged(self) -> bool {
         self.pointer().is_some_and(|pointer| pointer & FLAG != 0)
     }
 }
 
 /// The bucket and the fingerprint of a key. No fingerprint is 0, which marks a free slot.
-#[inline]
+#[inline(always)]
 fn locate(key: u64, buckets: usize) -> (usize, u16) {
     let hash = mix(key, 0xD6E8_FEB8_6659_FD93);
     ((((hash >> 32) * buckets as u64) >> 32) as usize, (hash as u16).max(1))
 }
 
-#[inline]
-fn position(bucket: &Bucket, fingerprint: u16) -> Option<usize> {
+/// A bit for each slot with this fingerprint.
+#[inline(always)]
+fn matches(bucket: &Bucket, fingerprint: u16) -> u32 {
     let stored: u16x8 = bytemuck::pod_read_unaligned(&bucket[..2 * SLOTS]);
-    let matches = stored.simd_eq(u16x8::splat(fingerprint.to_le())).to_bitmask();
-    (matches != 0).then(|| matches.trailing_zeros() as usize % SLOTS)
+    stored.simd_eq(u16x8::splat(fingerprint.to_le())).to_bitmask()
+}
+
+/// The first slot that `matches` names.
+#[inline(always)]
+fn slot(bucket: &Bucket, matches: u32) -> Slot<'_> {
+    Slot(
+        &bucket[2 * SLOTS..].as_chunks::<2>().0.as_chunks().0
+            [matches.trailing_zeros() as usize % SLOTS],
+    )
 }
 
 /// An immutable table.
@@ -112,7 +137,10 @@ pub struct Rows {
 
 impl Rows {
     pub fn read(file: &Container, name: &str) -> Result<Self> {
-        Ok(Self { buckets: file.section(&format!("{name}.buckets"))?, long: file.section(&format!("{name}.rows"))? })
+        Ok(Self {
+            buckets: file.section(&format!("{name}.buckets"))?,
+            long: file.section(&format!("{name}.rows"))?,
+        })
     }
 
     pub fn write(&self, name: &str, sections: &mut Sections) {
@@ -121,29 +149,73 @@ impl Rows {
     }
 
     /// Starts loading the bucket of `key`.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, key: u64) {
         let buckets: &[Bucket] = self.buckets.as_chunks().0;
         prefetch(buckets, locate(key, buckets.len()).0);
     }
 
     /// The slot of `key`. Starts loading its row too.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: u64) -> Option<Slot<'_>> {
         let buckets: &[Bucket] = self.buckets.as_chunks().0;
         let (bucket, fingerprint) = locate(key, buckets.len());
         let bucket = buckets.get(bucket)?;
-        let slots = bucket[2 * SLOTS..].as_chunks::<2>().0.as_chunks().0;
-        let slot = Slot(&slots[position(bucket, fingerprint)?]);
+        let slot =
+            slot(bucket, Some(matches(bucket, fingerprint)).filter(|&matches| matches != 0)?);
         prefetch(&self.long, (slot.pointer().unwrap_or(0) & !FLAG) as usize);
         Some(slot)
     }
 
+    /// Adds the rows of up to [`BATCH`] keys to `scores`. Returns a bit for each key with none.
+    ///
+    /// What kind of row a key has is unpredictable, so each kind is set aside without a branch.
+    #[inline(always)]
+    pub fn add_each(
+        &self,
+        keys: impl Iterator<Item = u64>,
+        width: usize,
+        scores: &mut Scores,
+    ) -> u32 {
+        const NOTHING: Slot<'_> = Slot(&[[252, 0], [253, 0], [254, 0]]);
+        let buckets: &[Bucket] = self.buckets.as_chunks().0;
+        let (mut sparse, mut dense) = ([NOTHING; BATCH], [NOTHING; BATCH]);
+        let (mut sparse_len, mut dense_len, mut missing) = (0, 0, 0);
+        for (at, key) in (0..BATCH).zip(keys) {
+            let (bucket, fingerprint) = locate(key, buckets.len());
+            let bucket = buckets.get(bucket).unwrap_or(&[0; 64]);
+            let matches = matches(bucket, fingerprint);
+            let slot = select_unpredictable(matches == 0, NOTHING, slot(bucket, matches));
+            let [[class, pairs], [a, b], [c, d]] = *slot.0;
+            missing |= u32::from(matches == 0) << at;
+            Row::Sparse(select_unpredictable(class == POINTER, NOTHING, slot).0).add_to(scores);
+            prefetch(
+                &self.long,
+                select_unpredictable(class == POINTER, u32::from_le_bytes([a, b, c, d]) & !FLAG, 0)
+                    as usize,
+            );
+            (sparse[sparse_len % BATCH], dense[dense_len % BATCH]) = (slot, slot);
+            sparse_len += usize::from((class == POINTER) & (pairs != 0));
+            dense_len += usize::from((class == POINTER) & (pairs == 0));
+        }
+        for slots in [&dense[..dense_len], &sparse[..sparse_len]] {
+            for &slot in slots {
+                self.row(slot, width).add_to(scores);
+            }
+        }
+        missing
+    }
+
     /// The row in `slot`, for a group whose dense rows have `width` weights.
-    #[inline]
+    #[inline(always)]
     pub fn row<'a>(&'a self, slot: Slot<'a>, width: usize) -> Row<'a> {
         let Some(pointer) = slot.pointer() else { return Row::Sparse(slot.0) };
-        let bytes = |len| self.long.get((pointer & !FLAG) as usize..).and_then(|it| it.get(..len)).unwrap_or_default();
+        let bytes = |len| {
+            self.long
+                .get((pointer & !FLAG) as usize..)
+                .and_then(|it| it.get(..len))
+                .unwrap_or_default()
+        };
         match usize::from(slot.0[0][1]) {
             0 => Row::Dense(bytes(width)),
             pairs => Row::Sparse(bytes(2 * pairs).as_chunks().0),
@@ -171,7 +243,10 @@ impl RowsBuilder {
     pub fn insert(&mut self, key: u64, row: Row<'_>, flagged: bool) {
         let (bucket, fingerprint) = locate(key, self.buckets.len());
         let bucket = &mut self.buckets[bucket];
-        let (None, Some(free)) = (position(bucket, fingerprint), position(bucket, 0)) else { return };
+        let free = matches(bucket, 0).trailing_zeros() as usize;
+        if free >= SLOTS || matches(bucket, fingerprint) != 0 {
+            return;
+        }
         bucket[2 * free..][..2].copy_from_slice(&fingerprint.to_le_bytes());
         let slot = &mut bucket[2 * SLOTS + 2 * INLINE * free..][..2 * INLINE];
         let (pairs, bytes) = match row {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::alphabet::Alphabet;
 use super::noise;
 use crate::Result;
+use crate::hardware::with_wide_vectors;
 use crate::io::{Cut, Input};
 
 /// Characters in a window.
@@ -62,7 +63,7 @@ pub fn read_file_excerpt(input: Input<'_>) -> Result<Vec<u32>> {
 
 /// Removes the markup of a long text, which a window could not recognise from inside.
 pub fn without_markup<'a>(text: &'a mut [u32], alphabet: &Alphabet) -> &'a mut [u32] {
-    if !text.chunks(256).any(|part| part.iter().fold(false, |found, &code| found | (code == u32::from('<')))) {
+    if !with_wide_vectors(|| noise::contains(text, ['<'])) {
         return text;
     }
     noise::remove_markup(text, alphabet);

@@ -3,20 +3,24 @@
 use std::cell::RefCell;
 
 use smallvec::SmallVec;
+use wide::i16x16;
 
-use super::alphabet::{LATIN, Word};
+use super::alphabet::Word;
 use super::detector::{EXCLUDED, Group};
 use super::model::CLIP;
-use super::rows::{Row, Scores, Slot};
+use super::rows::{BATCH, LANES, Row, Scores};
 use super::sample::{self, WINDOW};
 use super::{Detector, Language, noise, spelling};
+use crate::hardware::{ones, with_wide_vectors};
 
-/// Words scored at most, which keeps a score within 16 bits.
-const MAX_WORDS: usize = 320;
 /// Windows read from a long text: at first, and when those leave doubt.
 const WINDOWS: [usize; 2] = [6, 30];
-/// The lead, in score units, that further words are unlikely to overturn.
-const DECISIVE: i16 = 64;
+/// The lead, in score units, beyond which the unlisted words are not spelled out.
+const DECISIVE: i16 = 48;
+/// The lead from a part of the words, spread over the text, beyond which the rest are skipped.
+const DECISIVE_FROM_PART: i16 = 64;
+/// The fewest words in such a part.
+const FIRST_WORDS: usize = 5;
 
 thread_local! {
     static SCRATCH: RefCell<(Vec<Word>, Vec<u32>)> = RefCell::default();
@@ -25,32 +29,49 @@ thread_local! {
 /// What a text's words say about the classes of its main script.
 pub struct Evidence<'a> {
     pub group: &'a Group,
-    pub scores: Scores,
+    pub scores: &'a mut Scores,
     pub best: usize,
     /// How far the best class is ahead of the next.
     pub lead: i16,
-    /// The dictionary's row for each word of the script, in order.
-    pub rows: SmallVec<[Option<Row<'a>>; 48]>,
+    /// The text, or the sample of it that was read.
+    pub text: &'a [u32],
+    /// Its words in the script.
+    pub words: &'a [Word],
+    /// How many of them the scores come from.
+    pub counted: usize,
     /// The script's share of the text.
     pub share: f32,
 }
 
+/// Whether reading `text` in so many windows saves anything.
+fn is_long(text: &[u32], windows: usize) -> bool {
+    text.len() > (windows + 2) * WINDOW
+}
+
 /// The highest score.
-#[inline]
+#[inline(always)]
 pub fn highest(scores: &[i16]) -> i16 {
     scores.iter().fold(i16::MIN, |high, &score| high.max(score))
 }
 
 impl Evidence<'_> {
-    #[inline]
+    #[inline(always)]
     fn find_best(&mut self) {
-        let scores = &mut self.scores[..self.group.width];
-        let high = highest(scores);
-        let first = |best: i16, (class, &score)| best.min(if score == high { class } else { i16::MAX });
-        self.best = (0_i16..256).zip(&*scores).fold(i16::MAX, first) as usize;
-        scores[self.best] = EXCLUDED;
-        self.lead = high.saturating_sub(highest(scores));
-        scores[self.best] = high;
+        // Each lane keeps its best and second best, and the vector that its best came from.
+        let (mut high, mut next, mut from) = (i16x16::MIN, i16x16::MIN, i16x16::ZERO);
+        for (at, &scores) in (0..).zip(self.scores[..self.group.width].as_chunks::<LANES>().0) {
+            let scores = i16x16::from_array(scores);
+            from = scores.simd_gt(high).select(i16x16::splat(at), from);
+            (high, next) = (high.max(scores), next.max(high.min(scores)));
+        }
+        let top = high.reduce_max();
+        let lanes = i16x16::from_array(std::array::from_fn(|lane| lane as i16));
+        let classes =
+            high.simd_eq(i16x16::splat(top)).select(from * LANES as i16 + lanes, i16x16::MAX);
+        let best = classes.reduce_min();
+        self.best = best as usize;
+        self.lead = top
+            .saturating_sub(classes.simd_eq(i16x16::splat(best)).select(next, high).reduce_max());
     }
 }
 
@@ -58,145 +79,154 @@ impl Detector {
     /// The language of a text given as code points, which may be overwritten.
     pub fn detect(&self, text: &mut [u32]) -> Language {
         self.examine(text, |evidence| {
-            let sure = self.min_confidence <= 0.0 || self.probabilities(evidence)[0].1 >= self.min_confidence;
-            self.language(evidence.group, evidence.best).filter(|_| sure)
+            if self.min_confidence > 0.0 {
+                return self.ranking(evidence, 1)?[0].0;
+            }
+            self.language(evidence.group, evidence.best)
         })
     }
 
     /// Passes the evidence of `text` to `conclude`, unless it has no word in a known script.
     #[inline]
-    pub(super) fn examine<R>(&self, text: &mut [u32], conclude: impl Fn(&Evidence<'_>) -> Option<R>) -> Option<R> {
-        let [few, many] = WINDOWS;
-        let is_long = |text: &[u32], windows| text.len() > (windows + 2) * WINDOW;
+    pub(super) fn examine<R>(
+        &self,
+        text: &mut [u32],
+        conclude: impl Fn(&Evidence<'_>) -> Option<R>,
+    ) -> Option<R> {
+        let ([few, many], alphabet) = (WINDOWS, &self.model.alphabet);
         SCRATCH.with_borrow_mut(|(words, sample)| {
-            let mut text = if is_long(text, few) { sample::without_markup(text, &self.model.alphabet) } else { text };
+            // The conclusion from `text`, if its evidence is `enough`.
+            let mut attempt = |text: &mut [u32], enough: &dyn Fn(&Evidence<'_>) -> bool| {
+                self.weigh(text, words, &mut [0; 256]).filter(enough).map(|it| conclude(&it))
+            };
+            let mut text =
+                if is_long(text, few) { sample::without_markup(text, alphabet) } else { text };
             if is_long(text, few) {
                 sample::windows(text, few, sample);
                 // A clear answer from every part of the text leaves little for the rest to change.
-                let clear = |it: &Evidence<'_>| it.share > 0.8 && it.rows.len() >= 5 * few && usize::try_from(it.lead).is_ok_and(|lead| lead >= 10 * it.rows.len());
-                if let Some(evidence) = self.weigh(sample, words).filter(clear) {
-                    return conclude(&evidence);
-                }
-                if is_long(text, many) {
-                    sample::windows(text, many, sample);
-                    if let Some(evidence) = self.weigh(sample, words).filter(|it| it.rows.len() >= 2 * many) {
-                        return conclude(&evidence);
-                    }
-                    // The windows fell on numbers, links or blanks, so look for the words.
-                    text = sample::only_words(text, &self.model.alphabet);
-                }
-                if is_long(text, many) {
-                    sample::windows(text, many, sample);
-                    text = sample;
+                let clear = |it: &Evidence<'_>| {
+                    it.share > 0.8
+                        && it.words.len() >= 5 * few
+                        && it.lead as usize >= 10 * it.counted
+                };
+                if let Some(conclusion) = attempt(sample, &clear) {
+                    return conclusion;
                 }
             }
-            conclude(self.weigh(text, words).as_ref()?)
+            if is_long(text, many) {
+                sample::windows(text, many, sample);
+                if let Some(conclusion) = attempt(sample, &|it| it.words.len() >= 2 * many) {
+                    return conclusion;
+                }
+                // The windows fell on numbers, links or blanks, so look for the words.
+                text = sample::only_words(text, alphabet);
+            }
+            if is_long(text, many) {
+                sample::windows(text, many, sample);
+                text = sample;
+            }
+            attempt(text, &|_| true)?
         })
     }
 
-    fn weigh(&self, text: &mut [u32], room: &mut Vec<Word>) -> Option<Evidence<'_>> {
-        let words = noise::words(text, &self.model.alphabet, room);
-        for word in &*words {
-            self.model.words.prefetch(word.key);
-        }
-        let (group, share, words) = self.main_script(text, words)?;
-        let mut evidence = Evidence { group, scores: group.start, best: 0, lead: 0, rows: SmallVec::new(), share };
-        evidence.rows.extend(words.iter().map(|&word| self.listed(group, word)));
-        let mut unlisted = 0;
-        for row in &evidence.rows {
-            match row {
-                Some(row) => row.add_to(&mut evidence.scores),
-                None => unlisted += 1,
-            }
-        }
-        evidence.find_best();
-        let mut spelled = [0; 256];
-        for (at, &word) in words.iter().enumerate() {
-            if unlisted == 0 || evidence.lead >= DECISIVE.min(CLIP) + 8 * unlisted {
-                break;
-            }
-            if evidence.rows[at].is_none() {
-                self.spell(group, &text[word.span()], &mut spelled);
-                for (score, spelled) in evidence.scores[..group.width].iter_mut().zip(spelled) {
-                    *score = score.saturating_add(spelled);
+    fn weigh<'a>(
+        &'a self,
+        text: &'a mut [u32],
+        words: &'a mut Vec<Word>,
+        scores: &'a mut Scores,
+    ) -> Option<Evidence<'a>> {
+        with_wide_vectors(
+            #[inline(always)]
+            move || {
+                noise::words(text, &self.model.alphabet, words);
+                if noise::is_emoticon(text, words) {
+                    return None;
                 }
-                evidence.find_best();
-                unlisted -= 1;
-            }
-        }
-        Some(evidence)
+                let (script, share) = self.keep_main_script(text, words)?;
+                // The words are looked up in `step` interleaved parts.
+                let (group, step) = (self.group(script)?, (words.len() / FIRST_WORDS).clamp(1, 3));
+                scores[..group.width].copy_from_slice(&group.start[..group.width]);
+                let mut evidence =
+                    Evidence { group, scores, best: 0, lead: 0, text, words, counted: 0, share };
+                let mut unlisted = SmallVec::<[&Word; 32]>::new();
+                for first in 0..step {
+                    self.add_listed(&mut evidence, &words[first..], step, &mut unlisted);
+                    if evidence.lead >= DECISIVE_FROM_PART + 8 * unlisted.len() as i16 {
+                        break;
+                    }
+                }
+                while evidence.lead < DECISIVE + 8 * unlisted.len() as i16 {
+                    let Some(word) = unlisted.pop() else { break };
+                    self.add_spelled(group, &text[word.span()], evidence.scores, 0);
+                    evidence.find_best();
+                }
+                Some(evidence)
+            },
+        )
     }
 
-    /// The dictionary's row for `word`, unless it says nothing of the languages to choose among.
-    #[inline]
-    pub(super) fn listed(&self, group: &Group, word: Word) -> Option<Row<'_>> {
-        let row = self.model.words.row(self.model.words.find(word.key)?, group.width);
+    /// Adds the dictionary's rows for every `step`th of `words`, and notes those that have none.
+    #[inline(always)]
+    fn add_listed<'a>(
+        &self,
+        evidence: &mut Evidence<'_>,
+        words: &'a [Word],
+        step: usize,
+        unlisted: &mut SmallVec<[&'a Word; 32]>,
+    ) {
+        let (group, len) = (evidence.group, words.len().div_ceil(step));
+        for start in (0..len).step_by(BATCH) {
+            let keys = (start..len.min(start + BATCH)).map(|at| words[at * step].key);
+            keys.clone().for_each(|key| self.model.words.prefetch(key));
+            let mut missing = self.model.words.add_each(keys.clone(), group.width, evidence.scores);
+            if self.restricted {
+                missing = keys
+                    .rfold(0, |bits, key| bits << 1 | u32::from(self.listed(group, key).is_none()));
+            }
+            for at in ones(missing.into()) {
+                unlisted.push(&words[(start + at) * step]);
+            }
+        }
+        evidence.counted += len;
+        evidence.find_best();
+    }
+
+    /// The dictionary's row for a word, unless it says nothing of the languages to choose among.
+    #[inline(always)]
+    pub(super) fn listed(&self, group: &Group, key: u64) -> Option<Row<'_>> {
+        let row = self.model.words.row(self.model.words.find(key)?, group.width);
         match row {
             Row::Sparse(pairs) if self.restricted => {
-                let allowed = |pair: &[u8; 2]| pair[1] > 0 && group.start[usize::from(pair[0])] != EXCLUDED;
+                let allowed =
+                    |pair: &[u8; 2]| pair[1] > 0 && group.start[usize::from(pair[0])] != EXCLUDED;
                 pairs.iter().any(allowed).then_some(row)
             }
             _ => Some(row),
         }
     }
 
-    /// Sets `scores` to what an unlisted word counts for each class: from 0 to [`CLIP`].
-    #[inline]
-    pub(super) fn spell(&self, group: &Group, word: &[u32], scores: &mut Scores) {
-        spelling::score(&self.model.grams, group.script, group.width, self.model.alphabet.letters(word), scores);
-        let scores = &mut scores[..group.width];
-        for (score, &start) in scores.iter_mut().zip(&group.start) {
+    /// Adds what an unlisted word counts for each class, from 0 to [`CLIP`], to `scores`.
+    ///
+    /// Returns the word's log probability in `class`, in score units.
+    #[inline(always)]
+    pub(super) fn add_spelled(
+        &self,
+        group: &Group,
+        word: &[u32],
+        scores: &mut Scores,
+        class: usize,
+    ) -> i32 {
+        let (letters, mut spelled) = (self.model.alphabet.letters(word), [0; 256]);
+        let shift =
+            spelling::score(&self.model.grams, group.script, group.width, letters, &mut spelled);
+        let log_probability = shift + i32::from(spelled[class]);
+        for (score, &start) in spelled[..group.width].iter_mut().zip(&group.start) {
             *score = if start == EXCLUDED { EXCLUDED } else { *score };
         }
-        let floor = highest(scores).saturating_sub(CLIP);
-        for score in scores {
-            *score = score.saturating_sub(floor).max(0);
+        let floor = highest(&spelled[..group.width]).saturating_sub(CLIP);
+        for (score, spelled) in scores[..group.width].iter_mut().zip(&spelled) {
+            *score = score.saturating_add(spelled.saturating_sub(floor).max(0));
         }
-    }
-
-    /// The group of the script that carries the text, its share, and up to [`MAX_WORDS`] words in it.
-    #[inline]
-    fn main_script<'a>(&self, text: &[u32], words: &'a mut [Word]) -> Option<(&Group, f32, &'a [Word])> {
-        let group = |script: u8| self.groups.get(usize::from(self.group_of[usize::from(script)]));
-        let (mut script, mut share, mut len) = (words.first()?.script(), 1.0, words.len());
-        if words.iter().any(|word| word.script() != script) {
-            let mut weights = SmallVec::<[(u8, f32); 4]>::new();
-            for &word in &*words {
-                let weight = self.weight_in_script(text, word);
-                match weights.iter_mut().find(|entry| entry.0 == word.script()) {
-                    Some(entry) => entry.1 += weight,
-                    None => weights.push((word.script(), weight)),
-                }
-            }
-            let candidates = weights.iter().filter(|entry| !self.restricted || group(entry.0).is_some());
-            let main = candidates.max_by(|a, b| a.1.total_cmp(&b.1))?;
-            (script, share, len) = (main.0, main.1 / weights.iter().map(|entry| entry.1).sum::<f32>(), 0);
-            for at in 0..words.len() {
-                words[len] = words[at];
-                len += usize::from(words[at].script() == script);
-            }
-        }
-        if len > MAX_WORDS {
-            (0..MAX_WORDS).for_each(|at| words[at] = words[at * len / MAX_WORDS]);
-        }
-        Some((group(script)?, share, &words[..len.min(MAX_WORDS)]))
-    }
-
-    /// How much a word says that its script is the text's own.
-    ///
-    /// Every script borrows names and terms in Latin letters, so those say little; Latin text
-    /// shows itself by its function words. A lone letter of any script is often just a symbol.
-    pub(super) fn weight_in_script(&self, text: &[u32], word: Word) -> f32 {
-        let letters = word.span().len() as f32;
-        if self.model.alphabet.stands_alone(text[word.start as usize]) {
-            0.6
-        } else if word.script() != LATIN {
-            // A script without spaces has several words in each run of letters.
-            if letters > 1.0 { (letters / 7.0).max(1.0) } else { 0.2 }
-        } else if letters > 1.0 && self.model.words.find(word.key).is_some_and(Slot::is_flagged) {
-            1.2
-        } else {
-            0.25
-        }
+        log_probability
     }
 }

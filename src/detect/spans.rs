@@ -35,7 +35,8 @@ impl Detector {
         }
         let (mut spans, mut start): (Vec<(Range<usize>, Language)>, _) = (Vec::new(), 0);
         for end in cuts.into_iter().rev().filter(|&end| end > 0) {
-            let parts: Vec<&[u32]> = excerpt(end - start).map(|part| &text[start..end][part]).collect();
+            let parts: Vec<&[u32]> =
+                excerpt(end - start).map(|part| &text[start..end][part]).collect();
             let language = self.detect(&mut parts.join(&u32::from(' ')));
             match spans.last_mut() {
                 Some(last) if last.1 == language => last.0.end = end,
@@ -56,21 +57,30 @@ impl Detector {
             if at % 1024 == 0 {
                 job.check()?;
             }
-            let gap = &text[at.checked_sub(1).map_or(0, |at| words[at].end as usize)..word.start as usize];
-            let after_stop = gap.iter().any(|&code| code != u32::from(' ') && STOPS.chars().any(|stop| code == u32::from(stop)));
+            let gap = &text
+                [at.checked_sub(1).map_or(0, |at| words[at].end as usize)..word.start as usize];
+            let after_stop = gap.iter().any(|&code| {
+                code != u32::from(' ') && STOPS.chars().any(|stop| code == u32::from(stop))
+            });
             let entry = best.0 - if at == 0 { 0 } else { CHANGE[usize::from(!after_stop)] };
-            let own = self.groups.get(usize::from(self.group_of[usize::from(word.script())]));
+            let own = self.group(word.script());
             let scores = own.map_or([0; 256], |group| self.word_scores(group, text, word));
             // Another script can absorb a word at a cost, which is small for borrowed Latin terms.
             let weight = self.weight_in_script(text, word).min(2.0);
-            let absorbed = i64::from(CLIP) - (f32::from(CLIP) * weight * if word.script() == LATIN { 1.6 } else { 1.2 }) as i64;
+            let absorbed = i64::from(CLIP)
+                - (f32::from(CLIP) * weight * if word.script() == LATIN { 1.6 } else { 1.2 })
+                    as i64;
             best = (i64::MIN, 0);
             for group in &self.groups {
                 for (class, run) in runs[group.classes.clone()].iter_mut().enumerate() {
                     if group.start[class] != EXCLUDED {
                         let entry = entry + i64::from(group.start[class]);
                         *run = if entry > run.0 { (entry, at) } else { *run };
-                        run.0 += if group.script == word.script() { scores[class].into() } else { absorbed };
+                        run.0 += if group.script == word.script() {
+                            scores[class].into()
+                        } else {
+                            absorbed
+                        };
                         best = if run.0 > best.0 { *run } else { best };
                     }
                 }
@@ -78,15 +88,17 @@ impl Detector {
             firsts.push(best.1);
         }
         let earlier = |&first: &usize| firsts.get(first.checked_sub(1)?).copied();
-        Ok(std::iter::successors(firsts.last().copied(), earlier).filter(|&first| first > 0).collect())
+        Ok(std::iter::successors(firsts.last().copied(), earlier)
+            .filter(|&first| first > 0)
+            .collect())
     }
 
     /// What a word counts for each class of its group, the best having [`CLIP`].
     fn word_scores(&self, group: &Group, text: &[u32], word: Word) -> [i16; 256] {
         let mut scores = [0; 256];
-        match self.listed(group, word) {
+        match self.listed(group, word.key) {
             Some(row) => row.add_to(&mut scores),
-            None => self.spell(group, &text[word.span()], &mut scores),
+            None => _ = self.add_spelled(group, &text[word.span()], &mut scores, 0),
         }
         let lift = CLIP - super::score::highest(&scores[..group.width]);
         scores.map(|score| score + lift)

@@ -29,18 +29,26 @@ pub fn root(script: u8) -> u64 {
 }
 
 /// The key of an n-gram, from that of its context and its last letter.
-#[inline]
+#[inline(always)]
 pub fn extend(context: u64, letter: u64) -> u64 {
     mix(context ^ 0x2545_F491_4F6C_DD1D, letter ^ 0x9FB2_1C65_1E98_DF25)
 }
 
 /// Sets `scores` to each class's log probability of a word, less an amount that is returned.
-#[inline]
-pub fn score(table: &Rows, script: u8, width: usize, letters: impl Iterator<Item = u64>, scores: &mut Scores) -> i32 {
+#[inline(always)]
+pub fn score(
+    table: &Rows,
+    script: u8,
+    width: usize,
+    letters: impl Iterator<Item = u64>,
+    scores: &mut Scores,
+) -> i32 {
     let mut keys = SmallVec::<[[u64; ORDER]; LONGEST + 2]>::new();
     let mut ending = [root(script); ORDER];
     for letter in [MARGINS[0]].into_iter().chain(letters.take(LONGEST)).chain([MARGINS[1]]) {
-        ending = std::array::from_fn(|at| extend(if at == 0 { root(script) } else { ending[at - 1] }, letter));
+        ending = std::array::from_fn(|at| {
+            extend(if at == 0 { root(script) } else { ending[at - 1] }, letter)
+        });
         for &key in &ending[1..ORDER.min(keys.len() + 1)] {
             table.prefetch(key);
         }
@@ -49,7 +57,9 @@ pub fn score(table: &Rows, script: u8, width: usize, letters: impl Iterator<Item
     let mut rows = SmallVec::<[Row<'_>; 64]>::new();
     let mut shift = (UNSEEN * UNIT) as i32 * (keys.len() as i32 - 1);
     for (position, ending) in keys.iter().enumerate() {
-        for slot in ending[..ORDER.min(position + 1)].iter().rev().filter_map(|&key| table.find(key)) {
+        for slot in
+            ending[..ORDER.min(position + 1)].iter().rev().filter_map(|&key| table.find(key))
+        {
             let row = table.row(slot, width);
             rows.push(row);
             if let Row::Dense(_) = row {

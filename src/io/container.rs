@@ -142,7 +142,13 @@ impl Container {
     }
 
     /// Checks that `bytes` are a whole model of the wanted kind.
-    pub fn new(name: String, bytes: Bytes, kind: Kind, trust: Trust, job: &Job<'_>) -> Result<Self> {
+    pub fn new(
+        name: String,
+        bytes: Bytes,
+        kind: Kind,
+        trust: Trust,
+        job: &Job<'_>,
+    ) -> Result<Self> {
         let file = Self { name, bytes };
         let (size, refuse) =
             (file.bytes.len(), |problem: String| Err(Error::file(&file.name, problem)));
@@ -157,9 +163,7 @@ impl Container {
             } else {
                 &format!("{},", content.noun())
             };
-            return refuse(format!(
-                "this is {what} not a model file; {remedy}"
-            ));
+            return refuse(format!("this is {what} not a model file; {remedy}"));
         }
         let version = file.number::<4>(8);
         if version > u64::from(VERSION) {
@@ -171,7 +175,9 @@ impl Container {
             return Err(file.damaged("it is cut short or has the wrong size"));
         }
         let body = [file.bytes.slice(PREAMBLE..)];
-        if version == 0 || trust == Trust::Verify && file.number::<4>(12) != u64::from(checksum(&body, job)?) {
+        if version == 0
+            || trust == Trust::Verify && file.number::<4>(12) != u64::from(checksum(&body, job)?)
+        {
             return Err(file.damaged("its checksum is wrong"));
         }
         if file.number::<4>(24) != kind as u64 {

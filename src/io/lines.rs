@@ -28,7 +28,8 @@ pub fn map_lines<R: Send>(
         let parts = std::iter::from_fn(|| {
             let from = rest.len().checked_sub(1)?.min(job.grain(8 << 10));
             let part;
-            (part, rest) = rest.split_at(from + 1 + memchr::memchr(b'\n', &rest.as_bytes()[from..])?);
+            (part, rest) =
+                rest.split_at(from + 1 + memchr::memchr(b'\n', &rest.as_bytes()[from..])?);
             Some(Ok(part))
         });
         job.pipeline(parts, |_| (), |(), part| work(part), &mut sink)?;

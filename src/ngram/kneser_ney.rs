@@ -43,7 +43,9 @@ impl KneserNey<'_> {
     /// Smooths and prunes a trie of unpruned counts.
     pub fn smooth(&self, mut trie: Trie, job: &Job<'_>) -> Result<Smoothed> {
         if (0..trie.order()).any(|depth| trie.len(depth) > u32::MAX as usize) {
-            return Err(Error::Argument("Kneser-Ney takes at most 2^32 n-grams of each order".into()));
+            return Err(Error::Argument(
+                "Kneser-Ney takes at most 2^32 n-grams of each order".into(),
+            ));
         }
         job.stage("smoothing", 2 * trie.nodes() as u64);
         let mut links = trie.suffixes(job)?;
@@ -54,7 +56,8 @@ impl KneserNey<'_> {
                 Some(links) => count_links(links, trie.len(depth), job)?,
                 None => Vec::new(),
             };
-            let level = Adjusted { rules: self, trie: &trie, depth, continuations, starts: starts.clone() };
+            let level =
+                Adjusted { rules: self, trie: &trie, depth, continuations, starts: starts.clone() };
             let discounts = level.discounts(job)?.unwrap_or_else(|| {
                 fallbacks.push(depth + 1);
                 Discounts::FALLBACK
@@ -179,7 +182,13 @@ impl Adjusted<'_> {
     }
 
     /// The probability of each node, and the back-off weight of each node of the level above.
-    fn interpolate(&self, discounts: Discounts, links: &[u32], lower: &[f32], job: &Job<'_>) -> Result<(Vec<f32>, Vec<f32>)> {
+    fn interpolate(
+        &self,
+        discounts: Discounts,
+        links: &[u32],
+        lower: &[f32],
+        job: &Job<'_>,
+    ) -> Result<(Vec<f32>, Vec<f32>)> {
         let (trie, depth) = (self.trie, self.depth);
         // What a node adds to its context's total, and what it keeps of that for itself.
         let share = |node| {
@@ -189,8 +198,10 @@ impl Adjusted<'_> {
         };
         let mut probs = vec![0.0; trie.len(depth)];
         if depth == 0 {
-            let (total, kept) = (0..probs.len()).map(share).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-            let predicted = (0..probs.len()).filter(|&node| self.is_kept(node) && !self.starts.contains(&node));
+            let (total, kept) =
+                (0..probs.len()).map(share).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+            let predicted =
+                (0..probs.len()).filter(|&node| self.is_kept(node) && !self.starts.contains(&node));
             let uniform = (total - kept) / predicted.count() as f64;
             for (node, prob) in probs.iter_mut().enumerate() {
                 *prob = ((share(node).1 + uniform) / total) as f32;
@@ -202,7 +213,10 @@ impl Adjusted<'_> {
         let mut backoffs = vec![0.0; trie.len(depth - 1)];
         let (mut own_probs, mut own_backoffs) = (&mut probs[..], &mut backoffs[..]);
         let tasks = trie.families(depth, job.grain(BATCH)).filter_map(|(parents, nodes)| {
-            let outputs = (own_probs.split_off_mut(..nodes.len())?, own_backoffs.split_off_mut(..parents.len())?);
+            let outputs = (
+                own_probs.split_off_mut(..nodes.len())?,
+                own_backoffs.split_off_mut(..parents.len())?,
+            );
             Some((parents, nodes, outputs))
         });
         job.map(tasks, |(parents, nodes, (probs, backoffs))| {
@@ -222,7 +236,8 @@ impl Adjusted<'_> {
             for ((node, owner), prob) in nodes.zip(owners).zip(probs) {
                 prefetch(lower, links.get(node + AHEAD).map_or(0, |&link| link as usize));
                 let family = owner - parents.start;
-                *prob = *prob / sums[family].0 as f32 + backoffs[family] * lower[links[node] as usize];
+                *prob =
+                    *prob / sums[family].0 as f32 + backoffs[family] * lower[links[node] as usize];
             }
             Ok(())
         })?;
@@ -239,7 +254,9 @@ fn logarithms(values: &[f32], job: &Job<'_>) -> Result<Packed> {
         |(), values| {
             let mut part = PackedBuilder::new(u32::MAX.into());
             for values in values.chunks(8) {
-                let lanes = f32x8::from_array(std::array::from_fn(|at| values.get(at).copied().unwrap_or(1.0)));
+                let lanes = f32x8::from_array(std::array::from_fn(|at| {
+                    values.get(at).copied().unwrap_or(1.0)
+                }));
                 let logs = lanes.min(f32x8::ONE).log10().to_array();
                 part.extend(logs[..values.len()].iter().map(|log| log.to_bits().into()));
             }

@@ -5,9 +5,9 @@ mod discounts;
 mod key;
 mod kneser_ney;
 mod lookup;
-mod subset;
 mod scan;
 mod side_table;
+mod subset;
 mod trie;
 mod vocab;
 

@@ -9,7 +9,8 @@ impl Level {
     /// The level with only `nodes`. Its `children` still point into the whole level below.
     fn select(&self, nodes: &[usize]) -> Self {
         let pick = |column: &Packed, last: Option<usize>| {
-            let nodes = if column.is_empty() { Vec::new() } else { [nodes, last.as_slice()].concat() };
+            let nodes =
+                if column.is_empty() { Vec::new() } else { [nodes, last.as_slice()].concat() };
             Packed::of(nodes.iter().map(|&node| column.get(node)))
         };
         Self {
@@ -39,14 +40,16 @@ impl Trie {
             })?
             .into_iter()
             .unzip();
-        let parents = levels.iter_mut().zip(kept.drain(1..)).zip(&prune[1..]).filter(|it| *it.1 > 0);
+        let parents =
+            levels.iter_mut().zip(kept.drain(1..)).zip(&prune[1..]).filter(|it| *it.1 > 0);
         job.map(parents, |((level, kept), _)| {
             let mut before = 0;
             let renumber = |start| {
                 before += kept[before..].iter().take_while(|&&node| node < start as usize).count();
                 before as u64
             };
-            level.children = Packed::of(level.children.iter().map(renumber).collect::<Vec<_>>().into_iter());
+            level.children =
+                Packed::of(level.children.iter().map(renumber).collect::<Vec<_>>().into_iter());
             Ok(())
         })?;
         Self::new(levels, job)

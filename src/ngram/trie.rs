@@ -95,7 +95,8 @@ impl Trie {
                 let column = file.packed(&format!("{n}.{name}"), None)?;
                 file.packed(&format!("{n}.{name}"), (!column.is_empty()).then_some(len))
             };
-            let children = file.packed(&format!("{n}.children"), Some(if n < order { len + 1 } else { 0 }))?;
+            let children =
+                file.packed(&format!("{n}.children"), Some(if n < order { len + 1 } else { 0 }))?;
             let (counts, probs) = (optional("counts")?, optional("probs")?);
             let level = Level { ids, counts, probs, backoffs: optional("backoffs")?, children };
             if level.len() == len { Ok(level) } else { Err(file.damaged("a level has no values")) }
@@ -153,11 +154,16 @@ impl Trie {
 
     /// Cuts a level below the first into runs of whole families of about `size` nodes. Yields
     /// each run's parents, then its nodes.
-    pub fn families(&self, depth: usize, size: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    pub fn families(
+        &self,
+        depth: usize,
+        size: usize,
+    ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
         let (starts, len, mut next) = (&self.levels[depth - 1].children, self.len(depth - 1), 0);
         std::iter::from_fn(move || {
             let first = Some(next).filter(|&first| first < len)?;
-            next = starts.lower_bound(first + 1..len.min(first + size), starts.get(first) + size as u64);
+            next = starts
+                .lower_bound(first + 1..len.min(first + size), starts.get(first) + size as u64);
             Some((first..next, self.descendants(depth - 1, first..next)))
         })
     }

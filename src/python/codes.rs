@@ -13,7 +13,7 @@ use super::job::Call;
 use crate::detect::excerpt;
 
 /// The code points, and the texts, after which a batch is full.
-const BATCH: [usize; 2] = [1 << 16, 1 << 10];
+const BATCH: [usize; 2] = [1 << 14, 1 << 9];
 
 /// Appends the code points of `text`.
 #[inline]
@@ -44,7 +44,9 @@ fn append_excerpt(text: &Bound<'_, PyString>, codes: &mut Vec<u32>) -> PyResult<
         if part.len() == len {
             return append(text, len, codes);
         }
-        let part = text.get_item(PySlice::new(text.py(), part.start as isize, part.end as isize, 1))?.cast_into()?;
+        let part = text
+            .get_item(PySlice::new(text.py(), part.start as isize, part.end as isize, 1))?
+            .cast_into()?;
         append(&part, length(&part), codes)?;
         codes.push(' '.into());
     }
@@ -59,7 +61,10 @@ pub fn whole(text: &Bound<'_, PyString>) -> PyResult<Vec<u32>> {
 
 /// Calls `work` with the excerpt of `text`.
 #[inline]
-pub fn with_excerpt<R>(text: &Bound<'_, PyString>, work: impl FnOnce(&mut [u32]) -> R) -> PyResult<R> {
+pub fn with_excerpt<R>(
+    text: &Bound<'_, PyString>,
+    work: impl FnOnce(&mut [u32]) -> R,
+) -> PyResult<R> {
     thread_local!(static ROOM: Cell<Vec<u32>> = Cell::default());
     ROOM.with(|room| {
         let mut codes = room.take();
@@ -73,17 +78,23 @@ pub fn with_excerpt<R>(text: &Bound<'_, PyString>, work: impl FnOnce(&mut [u32])
 
 /// The excerpts of several texts, end to end.
 #[derive(Default)]
-pub struct Batches {
+pub struct Batch {
     codes: Vec<u32>,
     lengths: Vec<usize>,
 }
 
-impl Batches {
+impl Batch {
     /// Calls `work` with the excerpt of each of `texts`, without the GIL.
-    pub fn map<R: Send>(texts: &Bound<'_, PyAny>, threads: Option<Threads>, work: impl Fn(&mut [u32]) -> R + Sync) -> PyResult<Vec<R>> {
-        let (py, texts, call) = (texts.py(), iterate("texts", texts)?.unbind(), Call::new(threads, false));
+    pub fn map<R: Send>(
+        texts: &Bound<'_, PyAny>,
+        threads: Option<Threads>,
+        work: impl Fn(&mut [u32]) -> R + Sync,
+    ) -> PyResult<Vec<R>> {
+        let (py, texts, call) =
+            (texts.py(), iterate("texts", texts)?.unbind(), Call::new(threads, false));
         let next = |py: Python<'_>| {
             let (mut batch, mut texts) = (Self::default(), texts.bind(py).clone());
+            batch.codes.reserve(2 * BATCH[0]);
             while batch.codes.len() < BATCH[0] && batch.lengths.len() < BATCH[1] {
                 let (Some(text), start) = (texts.next(), batch.codes.len()) else { break };
                 append_excerpt(text?.cast()?, &mut batch.codes)?;
@@ -92,9 +103,15 @@ impl Batches {
             Ok((!batch.lengths.is_empty()).then_some(batch))
         };
         call.run(py, |job| {
-            let answers = job.try_map(std::iter::from_fn(|| call.attach(next).transpose()), |mut batch| {
+            let batches = std::iter::from_fn(|| call.attach(next).transpose());
+            let answers = job.try_map(batches, |mut batch| {
                 let mut rest = &mut batch.codes[..];
-                Ok(batch.lengths.iter().filter_map(|&len| rest.split_off_mut(..len)).map(&work).collect::<Vec<R>>())
+                Ok(batch
+                    .lengths
+                    .iter()
+                    .filter_map(|&len| rest.split_off_mut(..len))
+                    .map(&work)
+                    .collect::<Vec<R>>())
             })?;
             Ok(answers.into_iter().flatten().collect())
         })

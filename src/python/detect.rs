@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString};
 
-use super::codes::{Batches, with_excerpt, whole};
+use super::codes::{Batch, whole, with_excerpt};
 use super::convert::{Count, Threads, iterate, owned};
 use super::job::Call;
 use crate::detect::{self, Detector, Language, Model, Recipe, Report, UNDETERMINED};
@@ -55,7 +55,10 @@ pub fn write_detections(
     errors: &str,
     threads: Option<Threads>,
 ) -> PyResult<()> {
-    let (report, decoding) = (Report { detector: &detector.get().detector, top: top.0, json }, Decoding::new(encoding, errors)?);
+    let (report, decoding) = (
+        Report { detector: &detector.get().detector, top: top.0, json },
+        Decoding::new(encoding, errors)?,
+    );
     Call::new(threads, false).run(detector.py(), |job| {
         let mut output = Output::create("-".as_ref(), job)?;
         output.write(&report.texts(texts.iter().map(String::as_str)))?;
@@ -76,8 +79,15 @@ pub struct PyDetector {
 }
 
 impl PyDetector {
-    fn of(py: Python<'_>, model: Model, languages: Option<&Bound<'_, PyAny>>, min_confidence: f64) -> PyResult<Self> {
-        let languages = languages.map(|it| iterate("languages", it)?.map(owned).collect::<PyResult<Vec<_>>>()).transpose()?;
+    fn of(
+        py: Python<'_>,
+        model: Model,
+        languages: Option<&Bound<'_, PyAny>>,
+        min_confidence: f64,
+    ) -> PyResult<Self> {
+        let languages = languages
+            .map(|it| iterate("languages", it)?.map(owned).collect::<PyResult<Vec<_>>>())
+            .transpose()?;
         let detector = Detector::new(model, languages.as_deref(), min_confidence)?;
         let codes = detector.codes().iter().map(String::as_str).chain([UNDETERMINED]);
         Ok(Self { codes: codes.map(|code| PyString::new(py, code).unbind()).collect(), detector })
@@ -88,8 +98,15 @@ impl PyDetector {
         &self.codes[language.unwrap_or(self.codes.len() - 1)]
     }
 
-    fn ranking<'py>(&self, py: Python<'py>, ranked: &[(Language, f64)]) -> PyResult<Bound<'py, PyList>> {
-        PyList::new(py, ranked.iter().map(|&(language, confidence)| (self.code(language), confidence)))
+    fn ranking<'py>(
+        &self,
+        py: Python<'py>,
+        ranked: &[(Language, f64)],
+    ) -> PyResult<Bound<'py, PyList>> {
+        PyList::new(
+            py,
+            ranked.iter().map(|&(language, confidence)| (self.code(language), confidence)),
+        )
     }
 }
 
@@ -97,14 +114,23 @@ impl PyDetector {
 impl PyDetector {
     #[new]
     #[pyo3(signature = (languages = None, *, min_confidence = 0.0))]
-    fn new(py: Python<'_>, languages: Option<&Bound<'_, PyAny>>, min_confidence: f64) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        languages: Option<&Bound<'_, PyAny>>,
+        min_confidence: f64,
+    ) -> PyResult<Self> {
         Self::of(py, bundled_model(py)?, languages, min_confidence)
     }
 
     /// Map a detector file into memory, after checking that it is whole.
     #[staticmethod]
     #[pyo3(signature = (path, languages = None, *, min_confidence = 0.0))]
-    fn load(py: Python<'_>, path: PathBuf, languages: Option<&Bound<'_, PyAny>>, min_confidence: f64) -> PyResult<Self> {
+    fn load(
+        py: Python<'_>,
+        path: PathBuf,
+        languages: Option<&Bound<'_, PyAny>>,
+        min_confidence: f64,
+    ) -> PyResult<Self> {
         let model = Call::default().run(py, |job| Model::load(&path, Trust::Verify, job))?;
         Self::of(py, model, languages, min_confidence)
     }
@@ -130,8 +156,13 @@ impl PyDetector {
         progress: bool,
     ) -> PyResult<Self> {
         let decoding = Decoding::new(encoding, errors)?;
-        let recipe = Recipe { priors: priors.unwrap_or_default(), weights: weights.unwrap_or_default(), decoding };
-        let model = Call::new(threads, progress).run(py, |job| Model::train(&folder, &recipe, job))?;
+        let recipe = Recipe {
+            priors: priors.unwrap_or_default(),
+            weights: weights.unwrap_or_default(),
+            decoding,
+        };
+        let model =
+            Call::new(threads, progress).run(py, |job| Model::train(&folder, &recipe, job))?;
         Self::of(py, model, None, 0.0)
     }
 
@@ -160,8 +191,12 @@ impl PyDetector {
 
     /// `detect` for each of `texts`, on all cores unless `threads` says otherwise.
     #[pyo3(signature = (texts, threads = None))]
-    fn detect_many<'py>(&self, texts: &Bound<'py, PyAny>, threads: Option<Threads>) -> PyResult<Bound<'py, PyList>> {
-        let languages = Batches::map(texts, threads, |codes| self.detector.detect(codes))?;
+    fn detect_many<'py>(
+        &self,
+        texts: &Bound<'py, PyAny>,
+        threads: Option<Threads>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let languages = Batch::map(texts, threads, |codes| self.detector.detect(codes))?;
         PyList::new(texts.py(), languages.into_iter().map(|language| self.code(language)))
     }
 
@@ -176,8 +211,13 @@ impl PyDetector {
     /// `rank` for each of `texts`, on all cores unless `threads` says otherwise.
     #[pyo3(signature = (texts, k = Count(1), threads = None))]
     #[pyo3(text_signature = "($self, texts, k=1, threads=None)")]
-    fn rank_many<'py>(&self, texts: &Bound<'py, PyAny>, k: Count, threads: Option<Threads>) -> PyResult<Vec<Bound<'py, PyList>>> {
-        let rankings = Batches::map(texts, threads, |codes| self.detector.rank(codes, k.0))?;
+    fn rank_many<'py>(
+        &self,
+        texts: &Bound<'py, PyAny>,
+        k: Count,
+        threads: Option<Threads>,
+    ) -> PyResult<Vec<Bound<'py, PyList>>> {
+        let rankings = Batch::map(texts, threads, |codes| self.detector.rank(codes, k.0))?;
         rankings.iter().map(|ranked| self.ranking(texts.py(), ranked)).collect()
     }
 
@@ -185,11 +225,19 @@ impl PyDetector {
     fn spans(&self, text: &Bound<'_, PyString>) -> PyResult<Vec<(usize, usize, &Py<PyString>)>> {
         let mut codes = whole(text)?;
         let spans = Call::default().run(text.py(), |job| self.detector.spans(&mut codes, job))?;
-        Ok(spans.into_iter().map(|(span, language)| (span.start, span.end, self.code(language))).collect())
+        Ok(spans
+            .into_iter()
+            .map(|(span, language)| (span.start, span.end, self.code(language)))
+            .collect())
     }
 
-    fn _features(&self, text: &Bound<'_, PyString>) -> PyResult<Option<(String, Vec<i16>, Vec<i16>, f32, u8)>> {
-        Ok(with_excerpt(text, |codes| self.detector.features(codes))?.map(|f| (self.detector.code(f.0).to_owned(), f.1, f.2, f.3, f.4)))
+    /// For calibration: the best language, its share of the scores, and the features of its fit.
+    #[pyo3(name = "_features")]
+    fn features(&self, text: &Bound<'_, PyString>) -> PyResult<Option<(&str, f32, Vec<f32>)>> {
+        let found = with_excerpt(text, |codes| self.detector.features(codes))?;
+        Ok(found.map(|(language, share, fit)| {
+            (self.detector.code(Some(language)), share, fit.to_vec())
+        }))
     }
 
     fn __repr__(&self) -> String {

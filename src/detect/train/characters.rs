@@ -30,7 +30,12 @@ pub struct Term {
 }
 
 /// The terms of a lexicon's character model, order by order; pruned if space is `crowded`.
-pub fn terms(lexicon: &Lexicon, alphabet: &Alphabet, crowded: bool, job: &Job<'_>) -> Result<Vec<Vec<Term>>> {
+pub fn terms(
+    lexicon: &Lexicon,
+    alphabet: &Alphabet,
+    crowded: bool,
+    job: &Job<'_>,
+) -> Result<Vec<Vec<Term>>> {
     let (mut letters, mut known, mut ids) = (MARGINS.to_vec(), HashMap::new(), vec![EOS]);
     let entries = &lexicon.entries[..lexicon.entries.len().min(MAX_TYPES)];
     for entry in entries {
@@ -56,13 +61,22 @@ pub fn terms(lexicon: &Lexicon, alphabet: &Alphabet, crowded: bool, job: &Job<'_
     let mut terms: Vec<Vec<Term>> = Vec::new();
     for (depth, level) in trie.levels.iter().enumerate() {
         let nodes = 0..trie.len(depth);
-        let parents = if depth == 0 { Vec::new() } else { trie.parents(depth, 0..trie.len(depth - 1), nodes.clone()) };
+        let parents = if depth == 0 {
+            Vec::new()
+        } else {
+            trie.parents(depth, 0..trie.len(depth - 1), nodes.clone())
+        };
         let term = |node: usize| {
             let (context, suffix, without) = if depth == 0 {
                 (root(lexicon.script), 0, if node == BOS as usize { 0.0 } else { UNSEEN })
             } else {
-                let (above, parent, suffix) = (&trie.levels[depth - 1], parents[node], suffixes[depth][node] as usize);
-                (terms[depth - 1][parent].key, terms[depth - 1][suffix].key, nats(above.prob(suffix) + above.backoff(parent)))
+                let (above, parent, suffix) =
+                    (&trie.levels[depth - 1], parents[node], suffixes[depth][node] as usize);
+                (
+                    terms[depth - 1][parent].key,
+                    terms[depth - 1][suffix].key,
+                    nats(above.prob(suffix) + above.backoff(parent)),
+                )
             };
             Term {
                 key: extend(context, letters[trie.id(depth, node) as usize]),
@@ -90,11 +104,16 @@ pub fn table(mut terms: Vec<Vec<Vec<Term>>>, classes: &[Class], job: &Job<'_>) -
     let tasks = groups(classes).map(|(_, group)| terms.drain(..group.len()).collect::<Vec<_>>());
     // A class that is alone in its script has no rival to be told from.
     let tasks = tasks.filter(|group| group.len() > 1);
-    let mut rows: Vec<Pending> = job.map(tasks, |group| join(&group, job))?.into_iter().flatten().collect();
+    let mut rows: Vec<Pending> =
+        job.map(tasks, |group| join(&group, job))?.into_iter().flatten().collect();
     rows.sort_unstable_by(|a, b| b.value.total_cmp(&a.value).then(a.key.cmp(&b.key)));
     let mut table = RowsBuilder::new(rows.len());
     for Pending { key, dense, bytes, .. } in rows {
-        table.insert(key, if dense { Row::Dense(&bytes) } else { Row::Sparse(bytes.as_chunks().0) }, false);
+        table.insert(
+            key,
+            if dense { Row::Dense(&bytes) } else { Row::Sparse(bytes.as_chunks().0) },
+            false,
+        );
     }
     Ok(table.finish())
 }
@@ -107,22 +126,30 @@ fn join(group: &[Vec<Vec<Term>>], job: &Job<'_>) -> Result<Vec<Pending>> {
     let mut sums: HashMap<u64, Vec<f32>> = HashMap::new();
     for depth in 0..ORDER {
         job.check()?;
-        let mut all: Vec<(u64, u8, &Term)> =
-            (0..=u8::MAX).zip(group).flat_map(|(class, terms)| terms[depth].iter().map(move |term| (term.key, class, term))).collect();
+        let mut all: Vec<(u64, u8, &Term)> = (0..=u8::MAX)
+            .zip(group)
+            .flat_map(|(class, terms)| terms[depth].iter().map(move |term| (term.key, class, term)))
+            .collect();
         all.sort_unstable_by_key(|entry| u128::from(entry.0) << 8 | u128::from(entry.1));
         for members in all.chunk_by(|a, b| a.0 == b.0) {
             let (key, value) = (members[0].0, members.iter().map(|member| member.2.share).sum());
             let dense = members.len() > INLINE && 3 * members.len() >= width;
             let bytes = if dense {
-                let mut sum = sums.get(&members[0].2.suffix).cloned().unwrap_or_else(|| vec![0.0; width]);
+                let mut sum =
+                    sums.get(&members[0].2.suffix).cloned().unwrap_or_else(|| vec![0.0; width]);
                 for (_, class, term) in members {
                     sum[usize::from(*class)] += term.weight;
                 }
-                let bytes = sum.iter().map(|sum| (sum * UNIT + f32::from(DENSE_OFFSET)).round() as u8).collect();
+                let bytes = sum
+                    .iter()
+                    .map(|sum| (sum * UNIT + f32::from(DENSE_OFFSET)).round() as u8)
+                    .collect();
                 sums.insert(key, sum);
                 bytes
             } else {
-                let pairs = members.iter().map(|(_, class, term)| [*class, (term.weight * UNIT).round() as i8 as u8]);
+                let pairs = members
+                    .iter()
+                    .map(|(_, class, term)| [*class, (term.weight * UNIT).round() as i8 as u8]);
                 pairs.filter(|pair| pair[1] != 0).flatten().collect::<Vec<u8>>()
             };
             rows.extend((!bytes.is_empty()).then_some(Pending { key, value, dense, bytes }));

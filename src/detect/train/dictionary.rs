@@ -45,17 +45,27 @@ impl Candidate {
 }
 
 /// The dictionary of the words that are most worth listing.
-pub fn table(lexicons: &[Lexicon], classes: &[Class], alphabet: &Alphabet, grams: &Rows, job: &Job<'_>) -> Result<Rows> {
+pub fn table(
+    lexicons: &[Lexicon],
+    classes: &[Class],
+    alphabet: &Alphabet,
+    grams: &Rows,
+    job: &Job<'_>,
+) -> Result<Rows> {
     job.stage("listing", lexicons.iter().map(|lexicon| lexicon.entries.len() as u64).sum());
     let mut candidates = Vec::new();
     for (_, members) in groups(classes) {
         let lexicons = &lexicons[members.clone()];
-        let novelty = |it: &Lexicon| if it.entries.is_empty() { 0.0 } else { it.unlisted(|_| true).clamp(0.02, 0.6).ln() };
+        let novelty = |it: &Lexicon| {
+            if it.entries.is_empty() { 0.0 } else { it.unlisted(|_| true).clamp(0.02, 0.6).ln() }
+        };
         let novelty = lexicons.iter().map(novelty).collect();
         let group = Group { lexicons, classes: &classes[members], alphabet, grams, novelty };
         let mut sightings: Vec<Sighting> = (0..=u8::MAX)
             .zip(group.lexicons)
-            .flat_map(|(class, lexicon)| (0..).zip(&lexicon.entries).map(move |(at, entry)| (entry.key, class, at)))
+            .flat_map(|(class, lexicon)| {
+                (0..).zip(&lexicon.entries).map(move |(at, entry)| (entry.key, class, at))
+            })
             .collect();
         sightings.sort_unstable_by_key(|it| it.0 << 8 | u64::from(it.1));
         let words: Vec<&[Sighting]> = sightings.chunk_by(|a, b| a.0 == b.0).collect();
@@ -71,7 +81,8 @@ pub fn table(lexicons: &[Lexicon], classes: &[Class], alphabet: &Alphabet, grams
     job.check()?;
     let mut room = BUDGET_BYTES;
     let fits = |it: &&Candidate| room.checked_sub(it.size()).map(|left| room = left).is_some();
-    let chosen: Vec<&Candidate> = order.iter().map(|&rank| &candidates[rank as u32 as usize]).take_while(fits).collect();
+    let chosen: Vec<&Candidate> =
+        order.iter().map(|&rank| &candidates[rank as u32 as usize]).take_while(fits).collect();
     let mut table = RowsBuilder::new(chosen.len());
     for candidate in chosen {
         table.insert(candidate.key, candidate.row(), candidate.common);
@@ -98,7 +109,8 @@ impl Group<'_> {
 
     fn candidate(&self, sightings: &[Sighting]) -> Candidate {
         let entry = |it: &Sighting| &self.lexicons[usize::from(it.1)].entries[it.2 as usize];
-        let spelled = self.spelled(self.lexicons[usize::from(sightings[0].1)].spelling(entry(&sightings[0])));
+        let spelled =
+            self.spelled(self.lexicons[usize::from(sightings[0].1)].spelling(entry(&sightings[0])));
         let (mut logs, mut frequency, mut expected) = (spelled.clone(), 0.0_f32, 0.0);
         for sighting in sightings {
             let (class, own) = (usize::from(sighting.1), entry(sighting).frequency);
@@ -108,7 +120,8 @@ impl Group<'_> {
             expected += own * (self.log_prior(class) / 2.0).exp();
         }
         let (dense, bytes) = self.row(&logs, sightings, frequency);
-        let mut candidate = Candidate { key: sightings[0].0, value: 0.0, common: expected > 7e-4, dense, bytes };
+        let mut candidate =
+            Candidate { key: sightings[0].0, value: 0.0, common: expected > 7e-4, dense, bytes };
         // A word that spelling alone would give to the right class gains little but speed.
         candidate.value = expected * (0.05 + self.doubt(&logs, &spelled)) / candidate.size() as f32;
         candidate
@@ -117,14 +130,26 @@ impl Group<'_> {
     /// Each class's log probability of `word` as a word that it has not seen.
     fn spelled(&self, word: &[u32]) -> Logs {
         let (script, mut scores) = (self.classes[0].script, [0; 256]);
-        let shift = spelling::score(self.grams, script, width(self.classes.len()), self.alphabet.letters(word), &mut scores);
-        self.novelty.iter().zip(scores).map(|(novelty, score)| novelty + (shift + i32::from(score)) as f32 / UNIT).collect()
+        let shift = spelling::score(
+            self.grams,
+            script,
+            width(self.classes.len()),
+            self.alphabet.letters(word),
+            &mut scores,
+        );
+        self.novelty
+            .iter()
+            .zip(scores)
+            .map(|(novelty, score)| novelty + (shift + i32::from(score)) as f32 / UNIT)
+            .collect()
     }
 
     /// How likely `spelled` is to miss the class that `logs` favours, from 0 to 1.
     fn doubt(&self, logs: &[f32], spelled: &[f32]) -> f32 {
         let best = |logs: &[f32], other_than| {
-            let scored = (0..logs.len()).filter(|&class| class != other_than).map(|class| (class, logs[class] + self.log_prior(class)));
+            let scored = (0..logs.len())
+                .filter(|&class| class != other_than)
+                .map(|class| (class, logs[class] + self.log_prior(class)));
             scored.fold((0, f32::MIN), |best, next| if next.1 > best.1 { next } else { best })
         };
         let right = best(logs, usize::MAX).0;
@@ -133,12 +158,22 @@ impl Group<'_> {
     }
 
     /// Whether the row for `logs` is dense, and its bytes. A sparse row has its best class first.
-    fn row(&self, logs: &[f32], sightings: &[Sighting], frequency: f32) -> (bool, SmallVec<[u8; 16]>) {
+    fn row(
+        &self,
+        logs: &[f32],
+        sightings: &[Sighting],
+        frequency: f32,
+    ) -> (bool, SmallVec<[u8; 16]>) {
         let best = logs.iter().copied().fold(f32::MIN, f32::max);
         let mut floor = best - f32::from(CLIP) / UNIT;
-        let mut near: SmallVec<[(u8, f32); 256]> = (0..=u8::MAX).zip(logs.iter().copied()).filter(|it| it.1 > floor).collect();
+        let mut near: SmallVec<[(u8, f32); 256]> =
+            (0..=u8::MAX).zip(logs.iter().copied()).filter(|it| it.1 > floor).collect();
         let attested = sightings.iter().filter(|it| logs[usize::from(it.1)] > best - 5.0).count();
-        let kept = KEPT_CLASSES.iter().find(|tier| frequency > tier.0).map_or(INLINE, |tier| tier.1).max(attested);
+        let kept = KEPT_CLASSES
+            .iter()
+            .find(|tier| frequency > tier.0)
+            .map_or(INLINE, |tier| tier.1)
+            .max(attested);
         // Widely written languages are the ones most worth a place.
         let merit = |it: &(u8, f32)| it.1 + self.log_prior(it.0.into());
         near.sort_unstable_by(|a, b| merit(b).total_cmp(&merit(a)).then(a.0.cmp(&b.0)));
@@ -147,7 +182,10 @@ impl Group<'_> {
         }
         let (weight, width) = (|log: f32| ((log - floor) * UNIT).round() as u8, width(logs.len()));
         if kept >= near.len() && 3 * near.len() >= width {
-            return (true, (0..width).map(|class| logs.get(class).map_or(0, |&log| weight(log))).collect());
+            return (
+                true,
+                (0..width).map(|class| logs.get(class).map_or(0, |&log| weight(log))).collect(),
+            );
         }
         near.truncate(kept);
         near.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -48,10 +48,13 @@ impl Lexicon {
     ///
     /// Words met only once stand for the new ones (Good-Turing). Lists alone cannot tell.
     pub fn unlisted(&self, listed: impl Fn(u64) -> bool) -> f32 {
-        let sum = |value: &dyn Fn(&Entry) -> f32| self.entries.iter().map(|entry| f64::from(value(entry))).sum::<f64>();
+        let sum = |value: &dyn Fn(&Entry) -> f32| {
+            self.entries.iter().map(|entry| f64::from(value(entry))).sum::<f64>()
+        };
         let words = sum(&|entry| entry.in_texts);
         if words == 0.0 {
-            return 1.0 - 0.8 * sum(&|entry| if listed(entry.key) { entry.frequency } else { 0.0 }) as f32;
+            return 1.0
+                - 0.8 * sum(&|entry| if listed(entry.key) { entry.frequency } else { 0.0 }) as f32;
         }
         let known = |entry: &Entry| (entry.in_lists || entry.in_texts > 1.0) && listed(entry.key);
         1.0 - (sum(&|entry| if known(entry) { entry.in_texts } else { 0.0 }) / words) as f32
@@ -71,7 +74,12 @@ struct Collector<'a> {
 }
 
 /// The lexicons of a label: one for each script that it is written in.
-pub fn read(label: &Label, alphabet: &Alphabet, decoding: Decoding, job: &Job<'_>) -> Result<Vec<Lexicon>> {
+pub fn read(
+    label: &Label,
+    alphabet: &Alphabet,
+    decoding: Decoding,
+    job: &Job<'_>,
+) -> Result<Vec<Lexicon>> {
     let mut all = Collector {
         alphabet,
         places: HashMap::new(),
@@ -89,13 +97,16 @@ pub fn read(label: &Label, alphabet: &Alphabet, decoding: Decoding, job: &Job<'_
     for entry in &all.entries {
         shares[usize::from(script(entry))] += f64::from(entry.frequency);
     }
-    let least = (OWN_SCRIPT * shares.iter().sum::<f64>()).min(shares.iter().copied().fold(0.0, f64::max));
+    let least =
+        (OWN_SCRIPT * shares.iter().sum::<f64>()).min(shares.iter().copied().fold(0.0, f64::max));
     let lexicon = |own: u8| {
-        let mut entries: Vec<Entry> = all.entries.iter().filter(|entry| script(entry) == own).cloned().collect();
+        let mut entries: Vec<Entry> =
+            all.entries.iter().filter(|entry| script(entry) == own).cloned().collect();
         for entry in &mut entries {
             entry.frequency /= shares[usize::from(own)] as f32;
         }
-        entries.sort_unstable_by(|a, b| b.frequency.total_cmp(&a.frequency).then(a.key.cmp(&b.key)));
+        entries
+            .sort_unstable_by(|a, b| b.frequency.total_cmp(&a.frequency).then(a.key.cmp(&b.key)));
         Lexicon { script: own, entries, characters: all.characters.clone() }
     };
     Ok((0..=u8::MAX).filter(|&script| shares[usize::from(script)] >= least).map(lexicon).collect())
@@ -126,12 +137,16 @@ impl Collector<'_> {
         }
         let total: f64 = self.counts.iter().sum();
         if total == 0.0 {
-            return Err(Error::file(&display_name(&source.path), "the file is empty or has no words; fill it or remove it"));
+            return Err(Error::file(
+                &display_name(&source.path),
+                "the file is empty or has no words; fill it or remove it",
+            ));
         }
         // A file with more distinct words has seen more of the language.
         let types = self.counts.iter().filter(|&&count| count > 0.0).count();
         let scale = source.weight * (types as f64).powf(0.8) / total;
-        for (entry, count) in self.entries.iter_mut().zip(&mut self.counts).filter(|it| *it.1 > 0.0) {
+        for (entry, count) in self.entries.iter_mut().zip(&mut self.counts).filter(|it| *it.1 > 0.0)
+        {
             let count = std::mem::take(count);
             entry.in_lists |= source.is_list;
             entry.in_texts += if source.is_list { 0.0 } else { count as f32 };
@@ -147,9 +162,17 @@ impl Collector<'_> {
         for &mut word in noise::words(&mut self.line, self.alphabet, &mut self.room) {
             let place = *self.places.entry(word.key).or_insert_with(|| {
                 let start = self.characters.len() as u32;
-                self.characters.extend(self.line[word.span()].iter().take(4 * crate::detect::spelling::LONGEST));
+                self.characters.extend(
+                    self.line[word.span()].iter().take(4 * crate::detect::spelling::LONGEST),
+                );
                 let spelling = start..self.characters.len() as u32;
-                self.entries.push(Entry { key: word.key, frequency: 0.0, in_texts: 0.0, in_lists: false, spelling });
+                self.entries.push(Entry {
+                    key: word.key,
+                    frequency: 0.0,
+                    in_texts: 0.0,
+                    in_lists: false,
+                    spelling,
+                });
                 self.counts.push(0.0);
                 self.entries.len() - 1
             });

@@ -4,12 +4,14 @@ mod characters;
 mod dictionary;
 mod folder;
 mod lexicon;
+mod profile;
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use super::alphabet::Alphabet;
-use super::model::{Class, MAX_GROUP, Model, groups};
+use super::fit::Profile;
+use super::model::{Class, MAX_GROUP, Model, groups, width};
 use super::spelling::UNIT;
 use super::{UNDETERMINED, codes};
 use crate::io::{Decoding, display_name};
@@ -39,9 +41,12 @@ impl Model {
         let alphabet = Alphabet::new();
         job.stage("reading", labels.len() as u64);
         let learned = job.map(&labels, |label| {
-            let lexicons = job.nested(|job| lexicon::read(label, &alphabet, recipe.decoding, job))?;
+            let lexicons =
+                job.nested(|job| lexicon::read(label, &alphabet, recipe.decoding, job))?;
             let with_terms = |lexicon| {
-                let terms = job.nested(|job| characters::terms(&lexicon, &alphabet, labels.len() > UNPRUNED_LABELS, job))?;
+                let terms = job.nested(|job| {
+                    characters::terms(&lexicon, &alphabet, labels.len() > UNPRUNED_LABELS, job)
+                })?;
                 Ok((label, lexicon, terms))
             };
             job.advance(1);
@@ -50,7 +55,8 @@ impl Model {
         let mut learned: Vec<_> = learned.into_iter().flatten().collect();
         learned.sort_by_key(|class| class.1.script);
 
-        let mut languages: Vec<String> = labels.iter().map(|label| label.language.clone()).collect();
+        let mut languages: Vec<String> =
+            labels.iter().map(|label| label.language.clone()).collect();
         languages.sort_unstable();
         languages.dedup();
         let highest = labels.iter().map(|label| label.prior).fold(0.0, f64::max);
@@ -58,15 +64,16 @@ impl Model {
             language: languages.binary_search(&label.language).expect("every label is listed"),
             script: lexicon.script,
             rarity: ((highest / label.prior).ln() as f32 * UNIT).round() as u8,
-            unlisted: 0,
+            profile: Profile::default(),
         };
-        let mut classes: Vec<Class> = learned.iter().map(class).collect();
+        let classes: Vec<Class> = learned.iter().map(class).collect();
         if groups(&classes).any(|group| group.1.len() > MAX_GROUP) {
             let problem = format!("more than {MAX_GROUP} labels share one script; leave some out");
             return Err(Error::file(&display_name(folder), problem));
         }
 
-        let (mut lexicons, terms): (Vec<_>, Vec<_>) = learned.into_iter().map(|it| (it.1, it.2)).unzip();
+        let (mut lexicons, terms): (Vec<_>, Vec<_>) =
+            learned.into_iter().map(|it| (it.1, it.2)).unzip();
         for (lexicon, class) in lexicons.iter_mut().zip(&classes) {
             // Examples of junk show how it is spelled; the words themselves never come again.
             if languages[class.language] == UNDETERMINED {
@@ -75,10 +82,15 @@ impl Model {
         }
         let grams = characters::table(terms, &classes, job)?;
         let words = dictionary::table(&lexicons, &classes, &alphabet, &grams, job)?;
-        let unlisted = job.map(&lexicons, |lexicon| Ok(lexicon.unlisted(|key| words.find(key).is_some())))?;
-        for (class, unlisted) in classes.iter_mut().zip(unlisted) {
-            class.unlisted = (256.0 * unlisted) as u8;
+        let mut model = Self { alphabet, languages, classes, words, grams };
+        let places = groups(&model.classes)
+            .flat_map(|(_, group)| (0..group.len()).zip(std::iter::repeat(group.len())));
+        let profiles = job.map(lexicons.iter().zip(places), |(lexicon, (class, classes))| {
+            Ok(profile::of(lexicon, class, width(classes), &model))
+        })?;
+        for (class, profile) in model.classes.iter_mut().zip(profiles) {
+            class.profile = profile;
         }
-        Ok(Self { alphabet, languages, classes, words, grams })
+        Ok(model)
     }
 }
