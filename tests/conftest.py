@@ -26,12 +26,15 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def needs(present, what):
+    """Skip the test if something is absent, unless this run must skip nothing."""
+    if not present:
+        (pytest.fail if os.environ.get("NGRAMFAST_SKIP_NOTHING") else pytest.skip)(f"needs {what}")
+
+
 @pytest.fixture(scope="session")
 def shared():
-    if not SHARED.is_dir():
-        if os.environ.get("NGRAMFAST_REQUIRE_DATA"):
-            pytest.fail("../shared is missing")
-        pytest.skip("needs the evaluation data in ../shared")
+    needs(SHARED.is_dir(), "the evaluation data in ../shared")
     return SHARED
 
 

@@ -1,6 +1,7 @@
 """Texts and settings for Hypothesis."""
 
 import contextlib
+import random
 
 from hypothesis import strategies as st
 from ngramfast import _core
@@ -43,6 +44,24 @@ strings = st.one_of(texts, st.tuples(texts, st.sampled_from("\ud83d\udce9"), tex
 tokenizers = st.sampled_from(["words", "whitespace", "chars"])
 grains = st.sampled_from([0, 1, 2, 3, 7, 64])
 threads = st.integers(1, 4)
+
+corpora = st.lists(texts, min_size=1, max_size=4)
+options = st.fixed_dictionaries(
+    {"tokenizer": tokenizers},
+    optional={
+        "order": st.sampled_from([1, 2, 3, 5, 10, 32]),
+        "prune": st.lists(st.integers(0, 2), min_size=1, max_size=4).map(sorted),
+        "paragraphs": st.booleans(),
+        "min_count": st.integers(1, 3),
+        "vocab_size": st.integers(1, 6),
+    },
+)
+
+
+def zipf_lines(words, lines, seed=0):
+    rng, weights = random.Random(seed), [1 / rank for rank in range(1, words + 1)]
+    stream = iter(rng.choices([f"w{n}" for n in range(words)], weights, k=20 * lines))
+    return [" ".join(next(stream) for _ in range(rng.randint(1, 20))) for _ in range(lines)]
 
 
 @contextlib.contextmanager

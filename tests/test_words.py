@@ -1,7 +1,6 @@
 """Word models, against the reference and against known values."""
 
 import pickle
-import random
 import threading
 
 import ngramfast as nf
@@ -11,21 +10,10 @@ from hypothesis import strategies as st
 
 from .reference import tokens
 from .reference import words as reference
-from .strategies import grain, grains, strings, texts, threads, tokenizers
+from .strategies import corpora, grain, grains, options, strings, texts, threads, zipf_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore:dropped .* literal", "ignore:.* adds nothing")
 
-corpora = st.lists(texts, min_size=1, max_size=4)
-options = st.fixed_dictionaries(
-    {"tokenizer": tokenizers},
-    optional={
-        "order": st.sampled_from([1, 2, 3, 5, 10, 32]),
-        "prune": st.lists(st.integers(0, 2), min_size=1, max_size=4).map(sorted),
-        "paragraphs": st.booleans(),
-        "min_count": st.integers(1, 3),
-        "vocab_size": st.integers(1, 6),
-    },
-)
 
 
 def both(corpus, settings):
@@ -40,12 +28,6 @@ def assert_same_counts(model, expected):
         listed = [(" ".join(ngram), count) for ngram, count in expected.ngrams(order)]
         assert model.ngrams(order, top=None) == listed
         assert model.ngrams(order, top=17) == listed[:17]
-
-
-def zipf_lines(words, lines, seed=0):
-    rng, weights = random.Random(seed), [1 / rank for rank in range(1, words + 1)]
-    stream = iter(rng.choices([f"w{n}" for n in range(words)], weights, k=20 * lines))
-    return [" ".join(next(stream) for _ in range(rng.randint(1, 20))) for _ in range(lines)]
 
 
 @given(corpora, options, grains, threads)

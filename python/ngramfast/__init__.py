@@ -5,11 +5,13 @@ from ngramfast._core import (
     Detector,
     Evaluation,
     Guess,
+    Measurement,
     Prediction,
     WordModel,
     __version__,
     detect,
     guess,
+    predict,
     tokenize,
 )
 
@@ -18,10 +20,12 @@ __all__ = [
     "Detector",
     "Evaluation",
     "Guess",
+    "Measurement",
     "Prediction",
     "WordModel",
     "__version__",
     "detect",
     "guess",
+    "predict",
     "tokenize",
 ]

@@ -3,12 +3,13 @@
 //! `docs/formats.md` gives the layout. A checksum covers everything after itself.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use bytes::Bytes;
 
 use super::input::regular_size;
-use super::{Content, Output, Packed, display_name};
+use super::{Content, Output, Packed, STANDARD_STREAM, display_name};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
@@ -117,6 +118,25 @@ fn checksum(parts: &[Bytes], job: &Job<'_>) -> Result<u32> {
     Ok(whole.finalize())
 }
 
+/// The bytes of a file: mapped into memory, or read if it is a pipe.
+pub fn map(path: &Path) -> Result<Bytes> {
+    let bytes = if path == STANDARD_STREAM {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes.into())
+    } else if regular_size(path)?.is_some() {
+        // SAFETY: we replace model files by renaming, which leaves a mapping intact. Another
+        // program that rewrites one in place is outside our control, as `docs/formats.md` says.
+        let mapped = File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) });
+        // Queries jump all over a model. A refusal just leaves ordinary pages.
+        #[cfg(target_os = "linux")]
+        let mapped = mapped.inspect(|map| drop(map.advise(memmap2::Advice::HugePage)));
+        mapped.map(Bytes::from_owner)
+    } else {
+        std::fs::read(path).map(Bytes::from)
+    };
+    bytes.map_err(|source| Error::io(&display_name(path), source))
+}
+
 /// An open model file.
 #[derive(Debug)]
 pub struct Container {
@@ -127,18 +147,7 @@ pub struct Container {
 impl Container {
     /// Maps a file into memory, and checks that it is a whole model of the wanted kind.
     pub fn open(path: &Path, kind: Kind, trust: Trust, job: &Job<'_>) -> Result<Self> {
-        let name = display_name(path);
-        let bytes = if regular_size(path)?.is_some() {
-            // SAFETY: we replace model files by renaming, which leaves a mapping intact. Another
-            // program that rewrites one in place is outside our control, as `docs/formats.md` says.
-            File::open(path)
-                .and_then(|file| unsafe { memmap2::Mmap::map(&file) })
-                .map(Bytes::from_owner)
-        } else {
-            std::fs::read(path).map(Bytes::from)
-        };
-        let bytes = bytes.map_err(|source| Error::io(&name, source))?;
-        Self::new(name, bytes, kind, trust, job)
+        Self::new(display_name(path), map(path)?, kind, trust, job)
     }
 
     /// Checks that `bytes` are a whole model of the wanted kind.
@@ -152,7 +161,7 @@ impl Container {
         let file = Self { name, bytes };
         let (size, refuse) =
             (file.bytes.len(), |problem: String| Err(Error::file(&file.name, problem)));
-        let content = Content::of(&file.bytes[..size.min(4096)]);
+        let content = Content::of(&file.bytes);
         let remedy = kind.remedy();
         if size == 0 {
             return refuse(format!("the file is empty; {remedy}"));

@@ -60,15 +60,20 @@ pub enum Content {
     Arpa,
     /// One of our binary models.
     Model,
+    /// KenLM's binary format.
+    Kenlm,
 }
 
 impl Content {
-    pub(super) fn of(head: &[u8]) -> Self {
-        let text = UTF_8.decode(head).0;
+    /// Judges by the first bytes of a file.
+    pub fn of(head: &[u8]) -> Self {
+        let text = UTF_8.decode(&head[..head.len().min(HEAD_BYTES as usize)]).0;
         let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
         let after_data = lines().skip_while(|line| *line != "\\data\\").nth(1);
         if head.starts_with(container::MAGIC) {
             Self::Model
+        } else if head.starts_with(b"mmap lm ") {
+            Self::Kenlm
         } else if lines().next().is_some_and(|line| line.starts_with(TABLE_HEADER)) {
             Self::BigramTable
         } else if after_data.is_some_and(|line| line.starts_with("ngram")) {
@@ -85,6 +90,7 @@ impl Content {
             Self::BigramTable => "a saved bigram table",
             Self::Arpa => "an ARPA model",
             Self::Model => "an ngramfast model",
+            Self::Kenlm => "a KenLM binary model",
         }
     }
 }

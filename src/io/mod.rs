@@ -1,6 +1,7 @@
 //! Reading text, and reading and writing model files.
 
 mod chunks;
+mod compression;
 mod container;
 mod input;
 mod lines;
@@ -10,7 +11,8 @@ mod packed;
 use std::path::Path;
 
 pub use chunks::{Chunk, Chunks, Cut};
-pub use container::{Container, Kind, Sections, Trust};
+pub use compression::Compression;
+pub use container::{Container, Kind, Sections, Trust, map};
 pub use input::{Content, Decoding, Input, TABLE_HEADER, check_inputs};
 pub use lines::map_lines;
 pub use output::{Output, check_output};

@@ -1,7 +1,7 @@
 //! Writes a file so that it is either whole or untouched: to a temporary file, then renamed.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -10,7 +10,8 @@ use super::{STANDARD_STREAM, display_name};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
-const WRITE_BYTES: usize = 4 << 20;
+/// Whole, aligned blocks of this size let Linux cache a file in huge pages.
+const WRITE_BYTES: usize = 2 << 20;
 
 /// Fails now if `output` could not be written later, or would replace one of `inputs`.
 pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
@@ -34,7 +35,9 @@ fn is_device(path: &Path) -> bool {
 /// A file being written. Dropping it before [`finish`](Self::finish) leaves no trace.
 pub struct Output<'a> {
     name: String,
-    writer: BufWriter<Box<dyn Write>>,
+    writer: Box<dyn Write>,
+    /// What has been written since the last whole block.
+    pending: Vec<u8>,
     /// Absent for pipes and devices, which are written directly.
     staged: Option<Staged>,
     job: &'a Job<'a>,
@@ -82,28 +85,43 @@ impl<'a> Output<'a> {
         let name =
             if path == STANDARD_STREAM { "standard output".into() } else { display_name(path) };
         let (writer, staged) = open().map_err(|source| Error::io(&name, source))?;
-        Ok(Self { name, writer: BufWriter::with_capacity(64 << 10, writer), staged, job })
+        Ok(Self { name, writer, pending: Vec::new(), staged, job })
     }
 
     /// Appends `bytes`.
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        for part in bytes.chunks(WRITE_BYTES) {
+    pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        while !bytes.is_empty() {
             self.job.check()?;
-            self.writer.write_all(part).map_err(|source| Error::io(&self.name, source))?;
+            let room = WRITE_BYTES - self.pending.len();
+            let part = bytes.split_off(..room.min(bytes.len())).expect("it is no longer than all");
+            if part.len() == WRITE_BYTES {
+                self.writer.write_all(part).map_err(|source| Error::io(&self.name, source))?;
+            } else {
+                self.pending.extend_from_slice(part);
+            }
+            if self.pending.len() == WRITE_BYTES {
+                self.flush()?;
+            }
         }
         Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let written = self.writer.write_all(&self.pending).and_then(|()| self.writer.flush());
+        self.pending.clear();
+        written.map_err(|source| Error::io(&self.name, source))
     }
 
     /// Appends `bytes`, and lets whoever is reading have them at once.
     pub fn write_now(&mut self, bytes: &[u8]) -> Result<()> {
         self.write(bytes)?;
-        self.writer.flush().map_err(|source| Error::io(&self.name, source))
+        self.flush()
     }
 
     /// Puts the finished file in place.
     pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
         let fail = |source| Error::io(&self.name, source);
-        self.writer.flush().map_err(fail)?;
         drop(self.writer);
         let Some(Staged { file, temporary, target }) = self.staged else { return Ok(()) };
         // Wait for the disk only when a power cut could otherwise cost the earlier file.

@@ -95,16 +95,20 @@ impl Packed {
     #[inline]
     pub fn lower_bound(&self, range: Range<usize>, value: u64) -> usize {
         let (mut start, mut len) = (range.start, range.len());
-        while len > 1 {
-            let half = len / 2;
-            start = std::hint::select_unpredictable(
-                self.get(start + half) < value,
-                start + half,
-                start,
-            );
-            len -= half;
+        let mut halve = || {
+            let middle = start + len / 2;
+            start = std::hint::select_unpredictable(self.get(middle) < value, middle, start);
+            len -= len / 2;
+            len
+        };
+        // Most ranges are short. Halving them too often does no harm, and saves a branch.
+        if range.len() > 8 {
+            while halve() > 8 {}
         }
-        start + usize::from(len == 1 && self.get(start) < value)
+        for _ in 0..3 {
+            halve();
+        }
+        start + usize::from((len == 1) & (self.get(start) < value))
     }
 
     /// All values in order.

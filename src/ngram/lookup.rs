@@ -18,7 +18,7 @@ impl Trie {
         for (nodes, ids) in nodes.chunks_mut(BATCH).zip(ids.chunks(BATCH)) {
             let mut len = 0;
             for (at, &node) in nodes.iter().enumerate() {
-                level.children.prefetch(node);
+                level.children.prefetch(std::hint::select_unpredictable(node == ABSENT, 0, node));
                 live[len % BATCH] = at as u8;
                 len += usize::from(node != ABSENT);
             }
@@ -30,6 +30,7 @@ impl Trie {
             for (at, siblings) in live().zip(&mut ranges) {
                 *siblings = self.narrow(depth + 1, siblings.clone(), ids[at]);
                 below.ids.prefetch(siblings.start);
+                below.ids.prefetch(siblings.start.midpoint(siblings.end));
                 below.ids.prefetch(siblings.end);
             }
             for (at, few) in live().zip(&ranges) {

@@ -2,10 +2,12 @@
 
 mod count;
 mod discounts;
+mod interner;
 mod key;
 mod kneser_ney;
 mod lookup;
 mod scan;
+mod score;
 mod side_table;
 mod subset;
 mod trie;
@@ -15,6 +17,8 @@ pub use count::{Counting, MAX_ORDER, Stream};
 pub use discounts::Discounts;
 pub use kneser_ney::{KneserNey, Smoothed};
 pub use lookup::ABSENT;
+pub use score::{Scored, State};
 pub use side_table::SideTable;
-pub use trie::{Level, Trie};
-pub use vocab::{Interner, Vocab};
+pub use trie::{Followers, Level, Trie};
+pub use interner::Interner;
+pub use vocab::{Pending, Vocab};

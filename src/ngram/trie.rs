@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::SideTable;
+use super::{ABSENT, SideTable};
 use crate::Result;
 use crate::io::{Container, Packed, Sections};
 use crate::parallel::Job;
@@ -45,6 +45,17 @@ impl Level {
     pub fn backoff(&self, node: usize) -> f32 {
         f32::from_bits(self.backoffs.get(node) as u32)
     }
+}
+
+/// The n-grams that extend one context.
+#[derive(Clone, Debug)]
+pub struct Followers {
+    /// The context's node.
+    pub context: usize,
+    /// Their nodes, on the next level.
+    pub nodes: Range<usize>,
+    /// The context's log10 back-off weight.
+    pub backoff: f32,
 }
 
 /// The n-grams of orders 1 to N. A node is named by its depth, from 0, and its index there.
@@ -219,8 +230,15 @@ impl Trie {
     /// The one of `siblings` at `depth` that has this id.
     #[inline]
     pub fn find_among(&self, depth: usize, siblings: Range<usize>, id: u32) -> Option<usize> {
-        let node = self.seek(depth, siblings.clone(), id);
+        let node = self.seek(depth, Some(siblings.clone()).filter(|it| !it.is_empty())?, id);
         (node < siblings.end && self.id(depth, node) == id).then_some(node)
+    }
+
+    /// The followers of a node above the last level, which are none if it is absent.
+    #[inline]
+    pub fn followers(&self, depth: usize, node: Option<usize>) -> Followers {
+        let Some(context) = node else { return Followers { context: ABSENT, nodes: 0..0, backoff: 0.0 } };
+        Followers { context, nodes: self.children(depth, context), backoff: self.levels[depth].backoff(context) }
     }
 
     /// For each depth, the followers of the suffix of `context` that has that length.
@@ -228,20 +246,23 @@ impl Trie {
     /// The context is shorter than the order. All suffixes descend together, level by level, so
     /// that their cache misses overlap.
     #[inline]
-    pub fn followers_of_suffixes(&self, context: &[u32]) -> SmallVec<[Range<usize>; 8]> {
-        let mut followers = smallvec![0..self.len(0); context.len() + 1];
+    pub fn followers_of_suffixes(&self, context: &[u32]) -> SmallVec<[Followers; 5]> {
+        let everything = Followers { context: 0, nodes: 0..self.len(0), backoff: 0.0 };
+        let mut all: SmallVec<[Followers; 5]> = smallvec![everything; context.len() + 1];
         for depth in 0..context.len() {
-            for (len, siblings) in followers.iter_mut().enumerate().skip(depth + 1) {
-                let node = self.find_among(
-                    depth,
-                    Range::clone(siblings),
-                    context[context.len() - len + depth],
-                );
-                *siblings = node.map_or(0..0, |node| self.children(depth, node));
-                self.levels[depth + 1].ids.prefetch(siblings.start);
+            for (len, followers) in all.iter_mut().enumerate().skip(depth + 1) {
+                let id = context[context.len() - len + depth];
+                *followers = self.followers(depth, self.find_among(depth, followers.nodes.clone(), id));
+                self.levels[depth + 1].ids.prefetch(followers.nodes.start);
             }
         }
-        followers
+        all
+    }
+
+    /// Whether `id` is among `followers` at any depth beyond `depth`.
+    #[inline]
+    pub fn follows_longer(&self, followers: &[Followers], depth: usize, id: u32) -> bool {
+        (depth + 1..followers.len()).any(|depth| self.find_among(depth, followers[depth].nodes.clone(), id).is_some())
     }
 
     /// The node of an n-gram no longer than the order.
@@ -252,12 +273,16 @@ impl Trie {
         (1..ngram.len()).try_fold(*ngram.first()? as usize, descend)
     }
 
+    /// The parent of a node below the first level.
+    pub fn parent(&self, depth: usize, node: usize) -> usize {
+        self.levels[depth - 1].children.lower_bound(1..self.len(depth - 1) + 1, node as u64 + 1) - 1
+    }
+
     /// The ids of a node's n-gram.
     pub fn ngram(&self, depth: usize, mut node: usize) -> Vec<u32> {
         let mut ids = vec![self.id(depth, node); depth + 1];
         for depth in (0..depth).rev() {
-            node = self.levels[depth].children.lower_bound(1..self.len(depth) + 1, node as u64 + 1)
-                - 1;
+            node = self.parent(depth + 1, node);
             ids[depth] = self.id(depth, node);
         }
         ids

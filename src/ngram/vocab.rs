@@ -3,88 +3,15 @@
 //! A [`Vocab`] numbers its words in code point order. Ties between ids are then ties between
 //! words, the words with a prefix form a range, and the numbering depends on no count.
 
-use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bytes::Bytes;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
+use crate::hardware::prefetch;
 use crate::io::{Container, Packed, Sections};
-
-/// Numbers words in order of first appearance.
-#[derive(Debug)]
-pub struct Interner {
-    text: String,
-    /// Where each word starts, then where the last one ends.
-    bounds: Vec<usize>,
-    /// Each id, with enough of its word's hash to move it without reading the word.
-    ids: HashTable<(u32, u32)>,
-    hasher: foldhash::fast::RandomState,
-}
-
-impl Default for Interner {
-    fn default() -> Self {
-        let hasher = foldhash::fast::RandomState::default();
-        Self { text: String::new(), bounds: vec![0], ids: HashTable::new(), hasher }
-    }
-}
-
-impl Interner {
-    /// The id of `word`, which is new if the word is.
-    #[inline]
-    pub fn intern(&mut self, word: &str) -> u32 {
-        let Self { text, bounds, ids, hasher } = self;
-        let (hash, widen) = (hasher.hash_one(word) as u32, |hash| u64::from(hash) * 0x1_0000_0001);
-        let same = |&(id, other): &(u32, u32)| {
-            hash == other
-                && &text.as_bytes()[bounds[id as usize]..bounds[id as usize + 1]] == word.as_bytes()
-        };
-        match ids.entry(widen(hash), same, |entry| widen(entry.1)) {
-            Entry::Occupied(entry) => entry.get().0,
-            Entry::Vacant(entry) => {
-                let id =
-                    u32::try_from(bounds.len()).expect("fewer than 2^32 words fit in memory") - 1;
-                entry.insert((id, hash));
-                text.push_str(word);
-                bounds.push(text.len());
-                id
-            }
-        }
-    }
-
-    /// The number of words.
-    pub fn len(&self) -> usize {
-        self.bounds.len() - 1
-    }
-
-    /// Whether there are no words.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// The word with this id.
-    #[inline]
-    pub fn word(&self, id: u32) -> &str {
-        &self.text[self.bounds[id as usize]..self.bounds[id as usize + 1]]
-    }
-
-    /// Every id in the order of its word, each after a number that sorts as the word's start does.
-    pub fn sorted(&self) -> Vec<(u64, u32)> {
-        let start = |id| {
-            let word = self.word(id).as_bytes();
-            u64::from_be_bytes(std::array::from_fn(|at| word.get(at).copied().unwrap_or(0)))
-        };
-        let mut order: Vec<(u64, u32)> = (0..self.len() as u32).map(|id| (start(id), id)).collect();
-        order.sort_unstable_by_key(|entry| entry.0);
-        for run in order.chunk_by_mut(|a, b| a.0 == b.0) {
-            run.sort_unstable_by_key(|entry| self.word(entry.1));
-        }
-        order
-    }
-}
 
 /// An immutable, sorted list of words with a hash index.
 #[derive(Clone, Debug)]
@@ -139,10 +66,27 @@ impl Vocab {
         self.len() == 0
     }
 
+    /// Where the word with this id lies in the vocabulary's text.
+    #[inline]
+    pub fn span(&self, id: u32) -> Range<usize> {
+        self.bounds.span(id as usize, self.text.len())
+    }
+
+    /// Appends the word at `span` to `text`. A copy of fixed size is quicker than an exact one.
+    #[inline]
+    pub fn append(&self, span: Range<usize>, text: &mut Vec<u8>) {
+        let end = text.len() + span.len();
+        match self.text[span.start..].first_chunk::<16>() {
+            Some(bytes) if span.len() <= 16 => text.extend_from_slice(bytes),
+            _ => text.extend_from_slice(&self.text[span]),
+        }
+        text.truncate(end);
+    }
+
     /// The UTF-8 bytes of the word with this id.
     #[inline]
     pub fn bytes(&self, id: u32) -> &[u8] {
-        &self.text[self.bounds.span(id as usize, self.text.len())]
+        &self.text[self.span(id)]
     }
 
     /// The word with this id.
@@ -186,10 +130,15 @@ impl Vocab {
     }
 }
 
+#[inline]
+fn home(hash: u64, slots: usize) -> usize {
+    ((u128::from(hash) * slots as u128) >> 64) as usize
+}
+
 /// Every slot of a table, starting with the home of `hash`.
 #[inline]
 fn probes(hash: u64, slots: usize) -> impl Iterator<Item = usize> {
-    let home = ((u128::from(hash) * slots as u128) >> 64) as usize;
+    let home = home(hash, slots);
     (home..home + slots).map(move |slot| if slot < slots { slot } else { slot - slots })
 }
 
@@ -204,4 +153,75 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
             }
             _ => a == b,
         }
+}
+
+/// Words waiting to be looked up together, so that their cache misses overlap.
+#[derive(Debug, Default)]
+pub struct Pending {
+    text: String,
+    /// Each word's place in `text`, and its hash.
+    words: Vec<(Range<usize>, u64)>,
+}
+
+impl Pending {
+    /// Room for about `bytes` of text.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes + 8), words: Vec::with_capacity(bytes / 4 + 2) }
+    }
+
+    /// Adds a word.
+    #[inline]
+    pub fn push(&mut self, word: &str) {
+        let start = self.text.len();
+        self.text.push_str(word);
+        self.words.push((start..self.text.len(), xxh3_64(word.as_bytes())));
+    }
+
+    /// The number of words.
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// Whether there are no words.
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// The word at `place`.
+    pub fn word(&self, place: usize) -> &str {
+        &self.text[self.words[place].0.clone()]
+    }
+
+    /// Forgets the words.
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.words.clear();
+    }
+
+    /// The id of each word in `vocab`, or `unknown`.
+    pub fn ids(&self, vocab: &Vocab, unknown: u32) -> Vec<u32> {
+        let (mut ids, slots) = (Vec::with_capacity(self.len()), vocab.index.len());
+        for words in self.words.chunks(48) {
+            let start = ids.len();
+            for (_, hash) in words {
+                vocab.index.prefetch(home(*hash, slots));
+            }
+            // A word is nearly always in its home slot or the next.
+            ids.extend(words.iter().map(|(_, hash)| {
+                let [first, second] = [0, 1].map(|step| vocab.index.get(home(*hash, slots) + step));
+                let id = (select_unpredictable(first & 0xFF == hash & 0xFF, first, second) >> 8).wrapping_sub(1);
+                vocab.bounds.prefetch(id as usize);
+                id.min(vocab.len() as u64 - 1) as u32
+            }));
+            for &id in &ids[start..] {
+                prefetch(&vocab.text, vocab.bounds.get(id as usize) as usize);
+            }
+            for (id, (span, _)) in ids[start..].iter_mut().zip(words) {
+                if !same_bytes(vocab.bytes(*id), &self.text.as_bytes()[span.clone()]) {
+                    *id = vocab.id(&self.text[span.clone()]).unwrap_or(unknown);
+                }
+            }
+        }
+        ids
+    }
 }

@@ -132,3 +132,9 @@ pub fn iterate<'py>(name: &str, strings: &Bound<'py, PyAny>) -> PyResult<Bound<'
 pub fn owned(item: PyResult<Bound<'_, PyAny>>) -> PyResult<String> {
     Ok(item?.extract::<Text<'_>>()?.0.into_owned())
 }
+
+/// The path of a model that ships in the package.
+pub fn bundled(py: Python<'_>, name: &str) -> PyResult<PathBuf> {
+    let package: PathBuf = py.import("ngramfast")?.getattr("__file__")?.extract()?;
+    Ok(package.with_file_name("models").join(name))
+}

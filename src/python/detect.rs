@@ -8,17 +8,11 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString};
 
 use super::codes::{Batch, whole, with_excerpt};
-use super::convert::{Count, Threads, iterate, owned};
+use super::convert::{Count, Threads, bundled, iterate, owned};
 use super::job::Call;
 use crate::detect::{self, Detector, Language, Model, Recipe, Report, UNDETERMINED};
 use crate::io::{Decoding, Output, Trust};
 use crate::parallel::Job;
-
-/// The path of a model that ships in the package.
-pub fn bundled(py: Python<'_>, name: &str) -> PyResult<PathBuf> {
-    let package: PathBuf = py.import("ngramfast")?.getattr("__file__")?.extract()?;
-    Ok(package.with_file_name("models").join(name))
-}
 
 fn bundled_model(py: Python<'_>) -> PyResult<Model> {
     static MODEL: PyOnceLock<Model> = PyOnceLock::new();

@@ -1,6 +1,5 @@
 //! Runs long calls without the GIL, with Ctrl-C and a progress bar.
 
-use std::collections::VecDeque;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -100,26 +99,25 @@ impl Call {
         })
     }
 
-    /// The strings of a Python iterator, taken many at a time because that needs the GIL.
-    pub fn strings(&self, iterator: &Py<PyIterator>) -> impl Iterator<Item = Result<String>> {
-        let (mut ready, mut finished) = (VecDeque::new(), false);
-        std::iter::from_fn(move || {
-            if ready.is_empty() && !finished {
-                let refilled = self.attach(|py| {
-                    let (mut iterator, mut bytes) = (iterator.bind(py).clone(), 0);
-                    while bytes < 1 << 20 && !finished {
-                        let text = iterator.next().map(owned).transpose()?;
-                        bytes += size_of::<String>() + text.as_ref().map_or(0, String::len);
-                        finished = text.is_none();
-                        ready.extend(text);
-                    }
-                    Ok(())
-                });
-                if let Err(error) = refilled {
-                    return Some(Err(error));
-                }
+    /// The strings of a Python iterator, many at a time because taking them needs the GIL.
+    pub fn batches(&self, iterator: &Py<PyIterator>) -> impl Iterator<Item = Result<Vec<String>>> {
+        let next = |py: Python<'_>| {
+            let (mut batch, mut bytes, mut iterator) = (Vec::new(), 0, iterator.bind(py).clone());
+            while bytes < 1 << 16 {
+                let Some(text) = iterator.next().map(owned).transpose()? else { break };
+                bytes += size_of::<String>() + text.len();
+                batch.push(text);
             }
-            ready.pop_front().map(Ok)
+            Ok((!batch.is_empty()).then_some(batch))
+        };
+        std::iter::from_fn(move || self.attach(next).transpose())
+    }
+
+    /// The same strings, one by one.
+    pub fn strings(&self, iterator: &Py<PyIterator>) -> impl Iterator<Item = Result<String>> {
+        self.batches(iterator).flat_map(|batch| match batch {
+            Ok(batch) => batch.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
         })
     }
 }

@@ -12,7 +12,9 @@ mod codes;
 mod convert;
 mod detect;
 mod job;
+mod kenlm;
 mod prediction;
+mod results;
 mod words;
 
 use pyo3::prelude::*;
@@ -31,7 +33,11 @@ mod core {
     #[pymodule_export]
     use super::prediction::PyPrediction;
     #[pymodule_export]
-    use super::words::{PyEvaluation, PyWordModel, tokenize};
+    use super::kenlm::{PyFullScore, PyKenlmModel, PyState};
+    #[pymodule_export]
+    use super::results::{PyEvaluation, PyMeasurement};
+    #[pymodule_export]
+    use super::words::{PyWordModel, is_arpa_name, predict, score_files, tokenize};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals, reason = "Python's name for it")]

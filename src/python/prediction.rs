@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::{PyIterator, PyList, PyString, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyIterator, PyList, PyString, PyTuple};
 use smallvec::SmallVec;
 
 use crate::hardware::prefetch_address;
 use crate::ngram::Vocab;
-use crate::words::Prediction;
+use crate::words::{Model, Prediction, Score};
 
 const PAGE: usize = 256;
 type Page = [OnceLock<Py<PyString>>; PAGE];
@@ -23,12 +23,12 @@ impl Strings {
     }
 
     #[inline]
-    fn get(&self, py: Python<'_>, vocab: &Vocab, id: u32) -> &Py<PyString> {
+    fn get(&self, py: Python<'_>, model: &Model, id: u32) -> &Py<PyString> {
         // A damaged file may hold any id.
-        let id = id.min(vocab.len() as u32 - 1);
+        let id = id.min(model.vocab().len() as u32 - 1);
         let page =
             self.0[id as usize / PAGE].get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
-        page[id as usize % PAGE].get_or_init(|| PyString::new(py, vocab.word(id)).unbind())
+        page[id as usize % PAGE].get_or_init(|| PyString::new(py, model.spelling(id)).unbind())
     }
 
     /// `predictions` as Python objects.
@@ -36,23 +36,22 @@ impl Strings {
     pub fn list<'py>(
         &self,
         py: Python<'py>,
-        vocab: &Vocab,
+        model: &Model,
         predictions: &[Prediction],
     ) -> PyResult<Bound<'py, PyList>> {
         // Finding all the strings first lets their cache misses overlap.
         let mut words = SmallVec::<[_; 8]>::new();
         for prediction in predictions {
-            let word = self.get(py, vocab, prediction.id);
+            let word = self.get(py, model, prediction.id);
             prefetch_address(word.as_ptr());
             words.push(word);
         }
         let objects = predictions.iter().zip(&words).map(|(prediction, word)| {
-            let Ok(score) = prediction.count.into_pyobject(py);
-            PyPrediction {
-                word: word.clone_ref(py),
-                score: score.into_any().unbind(),
-                order: prediction.order,
-            }
+            let score = match prediction.score {
+                Score::Count(count) => PyInt::new(py, count).into_any(),
+                Score::Log10(log10) => PyFloat::new(py, (log10 * std::f64::consts::LN_10).exp()).into_any(),
+            };
+            PyPrediction { word: word.clone_ref(py), score: score.unbind(), order: prediction.order }
         });
         PyList::new(py, objects)
     }
@@ -64,10 +63,10 @@ pub struct PyPrediction {
     /// The word.
     #[pyo3(get)]
     word: Py<PyString>,
-    /// The count of the n-gram that ends in the word.
+    /// Its probability; for a backoff model, the count of the n-gram that ends in it.
     #[pyo3(get)]
     score: Py<PyAny>,
-    /// The length of that n-gram.
+    /// The length of the n-gram that answered.
     #[pyo3(get)]
     order: usize,
 }

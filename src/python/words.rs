@@ -4,15 +4,17 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyList, PyString};
 
-use super::convert::{Count, Paths, Text, Threads, iterate, owned, warn};
+use super::convert::{Count, Paths, Text, Threads, bundled, iterate, owned, warn};
 use super::job::Call;
 use super::prediction::Strings;
-use crate::io::Decoding;
+use super::results::{PyEvaluation, PyMeasurement};
+use crate::io::{Decoding, Output, Trust};
 use crate::ngram::Counting;
 use crate::text::{Splitter, Tokenizer};
-use crate::words::{Evaluation, Model, Query, Settings, Smoothing, Texts};
+use crate::words::{Ends, Model, Query, Report, Sampling, Settings, Smoothing, Texts, Totals};
 
 /// Split `text` into sentences of tokens, as training does.
 #[pyfunction]
@@ -78,11 +80,64 @@ impl From<Model> for PyWordModel {
     }
 }
 
+impl PyWordModel {
+    /// Passes the totals of `texts` to `keep`, in order and a batch at a time.
+    fn totals(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>, ends: Ends, mut keep: impl FnMut(Vec<Totals>) + Send) -> PyResult<()> {
+        let (py, scorer, call) = (texts.py(), self.0.scorer()?, Call::new(threads, false));
+        let texts = iterate("texts", texts)?.unbind();
+        call.run(py, |job| {
+            let score = |(): &mut (), batch: Vec<String>| Ok(scorer.totals(batch.iter().map(String::as_str), ends));
+            let keep = |totals| {
+                keep(totals);
+                Ok(())
+            };
+            job.pipeline(call.batches(&texts), |_| (), score, keep).map(drop)
+        })
+    }
+}
+
+/// Suggest the next English word with the bundled model. See `WordModel.predict`.
+#[pyfunction]
+#[pyo3(signature = (text = Text::default(), k = None, prefix = Text::default(), *, exclude = None))]
+#[pyo3(text_signature = "(text='', k=None, prefix='', *, exclude=None)")]
+pub fn predict<'py>(py: Python<'py>, text: Text<'_>, k: Option<Count>, prefix: Text<'_>, exclude: Option<&Bound<'_, PyAny>>) -> PyResult<Bound<'py, PyList>> {
+    PyWordModel::english(py)?.get().predict(py, text, k, prefix, exclude, false)
+}
+
+/// Write the score of each line of `files` to stdout; or, for a `summary`, return their sum.
+#[pyfunction]
+#[pyo3(signature = (model, files, *, summary, by_word, json, encoding, errors, threads))]
+pub fn score_files(
+    model: &Bound<'_, PyWordModel>,
+    files: Vec<PathBuf>,
+    summary: bool,
+    by_word: bool,
+    json: bool,
+    encoding: &str,
+    errors: &str,
+    threads: Option<Threads>,
+) -> PyResult<PyMeasurement> {
+    let (report, decoding) = (Report { scorer: model.get().0.scorer()?, by_word, json }, Decoding::new(encoding, errors)?);
+    let totals = Call::new(threads, false).run(model.py(), |job| {
+        let mut output = Output::create("-".as_ref(), job)?;
+        let totals = report.lines(&files, decoding, Some(&mut output).filter(|_| !summary), job)?;
+        if summary { totals.expect_words() } else { Ok(totals) }
+    });
+    totals.map(PyMeasurement)
+}
+
+/// Whether `WordModel.save` writes ARPA to a file of this name.
+#[pyfunction]
+pub fn is_arpa_name(path: PathBuf) -> bool {
+    crate::words::is_arpa_name(&path)
+}
+
 #[pymethods]
 impl PyWordModel {
     /// Train on one text file or several, plain or compressed.
     ///
     /// `prune` drops the n-grams seen at most that often, order by order; its last value repeats.
+    /// `smoothing` is "backoff" for counts, or "kneser-ney" for probabilities.
     /// `tokenizer` is "words", "whitespace" or "chars". With `paragraphs`, a blank line rather
     /// than each line's end closes a sentence. Words seen under `min_count` times, or beyond the
     /// `vocab_size` commonest, become "<unk>". `progress` shows a bar if stderr is a terminal.
@@ -152,13 +207,48 @@ impl PyWordModel {
         warn(py, notes).map(|()| model.into())
     }
 
-    /// Map a model file into memory, after checking that it is whole.
+    /// Map a model file into memory after checking that it is whole, or read an ARPA file.
+    ///
+    /// Queries use the file's tokenizer, which for ARPA is "whitespace", unless one is named.
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Call::default().run(py, |job| Model::load(&path, job)).map(Self::from)
+    #[pyo3(signature = (
+        path, tokenizer = None, *, encoding = "utf-8", errors = "strict", threads = None,
+        progress = false,
+    ))]
+    fn load(
+        py: Python<'_>,
+        path: PathBuf,
+        tokenizer: Option<&str>,
+        encoding: &str,
+        errors: &str,
+        threads: Option<Threads>,
+        progress: bool,
+    ) -> PyResult<Self> {
+        let (splitter, decoding) = (tokenizer.map(Splitter::named).transpose()?, Decoding::new(encoding, errors)?);
+        let (model, notes) = Call::new(threads, progress).run(py, |job| Model::load(&path, decoding, Trust::Verify, job))?;
+        warn(py, notes).map(|()| splitter.into_iter().fold(model, Model::with_splitter).into())
     }
 
-    /// Write the model. An earlier file at `path` is replaced only once the new one is whole.
+    /// The bundled English model.
+    #[staticmethod]
+    pub fn english(py: Python<'_>) -> PyResult<&'static Py<Self>> {
+        static MODEL: PyOnceLock<Py<PyWordModel>> = PyOnceLock::new();
+        MODEL.get_or_try_init(py, || {
+            let path = bundled(py, "english.ngf")?;
+            let (model, _) = Call::default().run(py, |job| Model::load(&path, Decoding::default(), Trust::Bundled, job))?;
+            Py::new(py, Self::from(model))
+        })
+    }
+
+    /// A copy that suggests each of `words` as it is spelled here, such as "I" or "Paris".
+    fn with_spellings(&self, words: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let words: Vec<String> = iterate("words", words)?.map(owned).collect::<PyResult<_>>()?;
+        Ok(self.0.with_spellings(&words)?.into())
+    }
+
+    /// Write the model: as ARPA if the name ends in .arpa, .arpa.gz or .arpa.zst.
+    ///
+    /// An earlier file at `path` is replaced only once the new one is whole.
     #[pyo3(signature = (path, *, threads = None, progress = false))]
     fn save(
         &self,
@@ -190,7 +280,56 @@ impl PyWordModel {
             None => Vec::new(),
         };
         let query = Query { k: k.map(|k| k.0), prefix: &prefix, exclude: &exclude, special };
-        self.1.list(py, self.0.vocab(), &self.0.predict(&text, query))
+        self.1.list(py, &self.0, &self.0.predict(&text, query))
+    }
+
+    /// The log10 probability of `text`, with `bos` before it and `eos` after it.
+    #[pyo3(signature = (text, *, bos = true, eos = true))]
+    fn score(&self, text: Text<'_>, bos: bool, eos: bool) -> PyResult<f64> {
+        Ok(self.0.scorer()?.totals(std::iter::once(&*text), Ends { bos, eos })[0].log10_prob)
+    }
+
+    /// `score` for each of `texts`, on all cores unless `threads` says otherwise.
+    #[pyo3(signature = (texts, threads = None, *, bos = true, eos = true))]
+    fn score_many(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>, bos: bool, eos: bool) -> PyResult<Vec<f64>> {
+        let mut scores = Vec::new();
+        self.totals(texts, threads, Ends { bos, eos }, |totals| scores.extend(totals.iter().map(|it| it.log10_prob)))?;
+        Ok(scores)
+    }
+
+    /// (token, log10 probability, n-gram order, is unknown) for each word and sentence end.
+    #[pyo3(signature = (text, *, bos = true, eos = true))]
+    fn word_scores(&self, text: Text<'_>, bos: bool, eos: bool) -> PyResult<Vec<(String, f32, u32, bool)>> {
+        let scores = self.0.scorer()?.by_word(&text, Ends { bos, eos }).into_iter();
+        Ok(scores.map(|(word, it)| (word, it.scored.log10_prob, it.scored.order, it.unknown)).collect())
+    }
+
+    /// Both perplexities of one text or many, with their tokens and unknown words.
+    ///
+    /// Texts without words add nothing.
+    #[pyo3(signature = (texts, threads = None))]
+    fn measure(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>) -> PyResult<PyMeasurement> {
+        let texts = if texts.is_instance_of::<PyString>() { PyList::new(texts.py(), [texts])?.into_any() } else { texts.clone() };
+        let mut sum = Totals::default();
+        self.totals(&texts, threads, Ends::BOTH, |totals| sum = Totals::of_words([sum].into_iter().chain(totals)))?;
+        Ok(PyMeasurement(sum.expect_words()?))
+    }
+
+    /// The perplexity of one text or many; over the known words only if not `include_unknown`.
+    #[pyo3(signature = (texts, threads = None, *, include_unknown = true))]
+    fn perplexity(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>, include_unknown: bool) -> PyResult<f64> {
+        Ok(self.measure(texts, threads)?.0.perplexity(include_unknown))
+    }
+
+    /// `start`, continued at random to the end of its sentence or by `max_words` words.
+    ///
+    /// The same `seed` gives the same text. A `temperature` below 1 is more predictable, and 0
+    /// always takes the likeliest word.
+    #[pyo3(signature = (start = Text::default(), seed = Count(0), temperature = 1.0, *, max_words = Count(100)))]
+    #[pyo3(text_signature = "($self, start='', seed=0, temperature=1.0, *, max_words=100)")]
+    fn generate(&self, py: Python<'_>, start: Text<'_>, seed: Count, temperature: f64, max_words: Count) -> PyResult<String> {
+        let sampling = Sampling { seed: seed.0 as u64, temperature, max_words: max_words.0 };
+        Call::default().run(py, |job| self.0.generate(&start, sampling, job))
     }
 
     /// How often an n-gram such as "of the" or "<s> the" was seen; 0 if it was pruned.
@@ -311,51 +450,6 @@ impl PyWordModel {
             "<WordModel: order {order}, {smoothing}, {} words, {} n-grams>",
             sizes[0],
             sizes.iter().sum::<usize>()
-        )
-    }
-}
-
-/// How well a model predicted held-out text. Shares run from 0 to 1.
-#[pyclass(frozen, name = "Evaluation", module = "ngramfast")]
-pub struct PyEvaluation(Evaluation);
-
-#[pymethods]
-impl PyEvaluation {
-    /// The number of words predicted.
-    #[getter]
-    fn words(&self) -> u64 {
-        self.0.words
-    }
-
-    /// The share of them that the model does not know.
-    #[getter]
-    fn unknown(&self) -> f64 {
-        self.0.share(self.0.unknown)
-    }
-
-    /// The share that were the first suggestion.
-    #[getter]
-    fn top1(&self) -> f64 {
-        self.0.share(self.0.top1)
-    }
-
-    /// The share that were among the first three suggestions.
-    #[getter]
-    fn top3(&self) -> f64 {
-        self.0.share(self.0.top3)
-    }
-
-    /// The share of keystrokes saved by taking a word as soon as it is among three suggestions.
-    #[getter]
-    fn keystrokes_saved(&self) -> f64 {
-        self.0.keystrokes_saved()
-    }
-
-    fn __repr__(&self) -> String {
-        let (words, unknown, top1, top3) = (self.words(), self.unknown(), self.top1(), self.top3());
-        let saved = self.keystrokes_saved();
-        format!(
-            "Evaluation(words={words}, unknown={unknown:.4}, top1={top1:.4}, top3={top3:.4}, keystrokes_saved={saved:.4})"
         )
     }
 }

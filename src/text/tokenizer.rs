@@ -111,6 +111,17 @@ impl Tokenizer {
         sentences
     }
 
+    /// Appends a token to a text.
+    pub fn join(self, text: &mut String, token: &str) {
+        if self.splitter == Splitter::Chars {
+            return text.push_str(if token == SPACE { " " } else { token });
+        }
+        if text.ends_with(|c: char| !c.is_whitespace()) {
+            text.push(' ');
+        }
+        text.push_str(token);
+    }
+
     /// A word, or the start of one, spelled as this tokenizer would spell it.
     pub fn spell(self, word: &str) -> Cow<'_, str> {
         match self.splitter {

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 impl Model {
     /// How often the n-gram that `text` spells was seen; 0 if it was pruned.
     pub fn count(&self, text: &str) -> Result<u64> {
+        self.expect_counts()?;
         let mut ngram = Vec::new();
         self.settings.tokenizer.scan(trim_end(text), |token| {
             if let Token::Word(word) | Token::Marker(word) = token {
@@ -20,6 +21,13 @@ impl Model {
         }
         let depth = self.depth(ngram.len())?;
         Ok(self.trie.find(&ngram).map_or(0, |node| self.trie.levels[depth].counts.get(node)))
+    }
+
+    fn expect_counts(&self) -> Result<()> {
+        if self.trie.levels[0].counts.is_empty() {
+            return Err(Error::Argument("a model from an ARPA file has no counts; train one from the text".into()));
+        }
+        Ok(())
     }
 
     fn depth(&self, order: usize) -> Result<usize> {
@@ -45,6 +53,7 @@ impl Model {
         special: bool,
         job: &Job<'_>,
     ) -> Result<Vec<(String, u64)>> {
+        self.expect_counts()?;
         let depth = self.depth(order)?;
         let count = move |node| self.trie.levels[depth].counts.get(node);
         let only_words =
@@ -79,6 +88,7 @@ impl Model {
 
     /// For each share of the running text, how many of the commonest words cover it.
     pub fn coverage(&self, shares: &[f64]) -> Result<Vec<usize>> {
+        self.expect_counts()?;
         let mut covered: Vec<u64> = self.word_counts().collect();
         covered.sort_unstable_by(|a, b| b.cmp(a));
         let mut total = 0_u64;

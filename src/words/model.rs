@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::ranking::Ranking;
-use super::{Settings, Smoothing};
-use crate::Result;
-use crate::io::{Container, Kind, Packed, Sections, Trust};
+use super::ranking::{Ranking, merit};
+use super::spellings::Spellings;
+use super::{Settings, Smoothing, arpa};
+use crate::io::{Container, Content, Decoding, Input, Kind, Packed, Sections, Trust, display_name, map};
 use crate::ngram::{Counting, Trie, Vocab};
 use crate::parallel::Job;
+use crate::{Error, Result};
 use crate::text::{BOS, EOS, SPECIAL, Splitter, Tokenizer, UNK};
 
 /// An immutable n-gram model of words. Cloning it shares its arrays.
@@ -18,6 +19,7 @@ pub struct Model {
     pub(super) trie: Trie,
     pub(super) ranking: Ranking,
     pub(super) special: Special,
+    pub(super) spellings: Spellings,
 }
 
 /// The ids of the tokens that are not words.
@@ -39,30 +41,80 @@ impl Special {
 
 impl Model {
     pub(super) fn new(settings: Settings, vocab: Vocab, trie: Trie, job: &Job<'_>) -> Result<Self> {
-        let ranking = Ranking::new(&trie, |depth, node| trie.levels[depth].counts.get(node), job)?;
+        let ranking = Ranking::new(&trie, |depth, node| merit(&trie.levels[depth], node), job)?;
         let special = Special::find(&vocab).expect("markers are always kept");
-        Ok(Self { settings, vocab, trie, ranking, special })
+        Ok(Self { settings, vocab, trie, ranking, special, spellings: Spellings::default() })
     }
 
-    /// Maps a model file into memory.
-    pub fn load(path: &Path, job: &Job<'_>) -> Result<Self> {
-        let file = Container::open(path, Kind::Words, Trust::Verify, job)?;
+    /// Maps a model file into memory, or reads an ARPA file. Also returns notes on the latter.
+    pub fn load(path: &Path, decoding: Decoding, trust: Trust, job: &Job<'_>) -> Result<(Self, Vec<String>)> {
+        let (name, bytes) = (display_name(path), map(path)?);
+        if Content::of(&bytes) != Content::Model && !bytes.is_empty() {
+            let input = if path.is_file() {
+                Input::open(path, decoding, job)?
+            } else {
+                Input::new(name.clone(), &bytes[..], true, decoding, job)?
+            };
+            match input.content {
+                Content::Kenlm => {
+                    let problem = "this is KenLM's binary format, which only KenLM reads; use the ARPA file that it was built from";
+                    return Err(Error::file(&name, problem));
+                }
+                Content::Model => return Err(Error::file(&name, "the model is compressed; unpack it first")),
+                Content::Arpa => return Self::from_arpa(input, job),
+                Content::Text if arpa::is_arpa_name(path) => return Self::from_arpa(input, job),
+                _ => {}
+            }
+        }
+        Ok((Self::read(&Container::new(name, bytes, Kind::Words, trust, job)?)?, Vec::new()))
+    }
+
+    fn from_arpa(input: Input<'_>, job: &Job<'_>) -> Result<(Self, Vec<String>)> {
+        let (vocab, trie, notes) = arpa::read(input, job)?;
+        let settings = Settings {
+            tokenizer: Tokenizer { splitter: Splitter::Whitespace, paragraphs: false },
+            counting: Counting::new(trie.order(), &[0])?,
+            smoothing: Smoothing::Arpa,
+            min_count: 1,
+            max_words: None,
+        };
+        Ok((Self::new(settings, vocab, trie, job)?, notes))
+    }
+
+    fn read(file: &Container) -> Result<Self> {
         let settings =
             decode(&file.packed("settings", None)?).ok_or_else(|| file.damaged("bad settings"))?;
-        let vocab = Vocab::read(&file)?;
-        let trie = Trie::read(&file, settings.counting.order(), vocab.len())?;
+        let vocab = Vocab::read(file)?;
+        let trie = Trie::read(file, settings.counting.order(), vocab.len())?;
         let special = Special::find(&vocab).ok_or_else(|| file.damaged("a marker is missing"))?;
-        Ok(Self { ranking: Ranking::read(&file, &trie)?, settings, vocab, trie, special })
+        Ok(Self { ranking: Ranking::read(file, &trie)?, spellings: Spellings::read(file)?, settings, vocab, trie, special })
     }
 
-    /// Writes a model file.
+    /// Writes a model file, or an ARPA file if the name ends in `.arpa`, `.arpa.gz` or `.arpa.zst`.
     pub fn save(&self, path: &Path, job: &Job<'_>) -> Result<()> {
+        if arpa::is_arpa_name(path) {
+            return self.scorer().and_then(|_| arpa::write(&self.vocab, &self.trie, path, job));
+        }
         let mut sections = Sections::default();
         sections.add("settings", encode(&self.settings).bytes());
         self.vocab.write(&mut sections);
         self.trie.write(&mut sections);
         self.ranking.write(&mut sections);
+        self.spellings.write(&mut sections);
         sections.save(Kind::Words, path, job)
+    }
+
+    /// The same model, reading queries with another tokenizer.
+    #[must_use]
+    pub fn with_splitter(mut self, splitter: Splitter) -> Self {
+        self.settings.tokenizer.splitter = splitter;
+        self
+    }
+
+    /// Whether the model ranks words by probability, rather than by count.
+    #[inline]
+    pub fn has_probabilities(&self) -> bool {
+        self.settings.smoothing != Smoothing::Backoff
     }
 
     /// How the model was trained.

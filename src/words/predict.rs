@@ -5,6 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Model;
+use super::ranking::{Best, log_merit, merit};
+use crate::ngram::Followers;
 use crate::text::{Token, last_pieces};
 
 /// Suggestions when no number is asked for: after some words, and at a sentence's start.
@@ -27,19 +29,28 @@ pub struct Query<'a> {
     pub special: bool,
 }
 
+/// How likely a word is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Score {
+    /// The count of the n-gram that ends in it.
+    Count(u64),
+    /// Its log10 probability.
+    Log10(f64),
+}
+
 /// A suggested word.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prediction {
     /// The word's id in the model's vocabulary.
     pub id: u32,
-    /// The count of the n-gram that ends in it.
-    pub count: u64,
-    /// The length of that n-gram.
+    /// How likely it is.
+    pub score: Score,
+    /// The length of the n-gram that ends in it.
     pub order: usize,
 }
 
 /// Suggestions, best first.
-pub type Predictions = SmallVec<[Prediction; 8]>;
+pub type Predictions = SmallVec<[Prediction; 12]>;
 
 impl Model {
     /// The likeliest words after `text`, best first.
@@ -82,61 +93,66 @@ impl Model {
 
     /// For each depth, the followers of the context of that length at the end of `sentence`.
     #[inline]
-    pub(super) fn followers(&self, sentence: &[u32]) -> SmallVec<[Range<usize>; 8]> {
-        let context = if sentence.is_empty() { &[self.special.bos] } else { sentence };
-        self.trie.followers_of_suffixes(&context[context.len().saturating_sub(self.order() - 1)..])
+    pub(super) fn followers(&self, sentence: &[u32]) -> SmallVec<[Followers; 5]> {
+        let longest = self.order() - 1;
+        if sentence.len() < longest && (sentence.is_empty() || self.has_probabilities()) {
+            let context: Context = [self.special.bos].iter().chain(sentence).copied().collect();
+            return self.trie.followers_of_suffixes(&context);
+        }
+        self.trie.followers_of_suffixes(&sentence[sentence.len().saturating_sub(longest)..])
     }
 
     /// The best `k` of `followers` whose ids lie in `ids` and are `allowed`.
     #[inline]
-    pub(super) fn choose(
-        &self,
-        followers: &[Range<usize>],
-        ids: Range<u32>,
-        k: usize,
-        allowed: impl Fn(u32) -> bool,
-    ) -> Predictions {
-        let (trie, mut chosen) = (&self.trie, Predictions::new());
-        for (depth, siblings) in followers.iter().enumerate() {
-            trie.levels[depth].counts.prefetch(siblings.start);
-            self.ranking.prefetch(depth, siblings);
+    pub(super) fn choose(&self, followers: &[Followers], ids: Range<u32>, k: usize, allowed: impl Fn(u32) -> bool) -> Predictions {
+        let (trie, mut chosen, mut backoff) = (&self.trie, Predictions::new(), 0.0);
+        let log10 = |it: &Prediction| if let Score::Log10(log10) = it.score { log10 } else { 0.0 };
+        for (depth, group) in followers.iter().enumerate() {
+            let level = &trie.levels[depth];
+            if self.has_probabilities() { &level.probs } else { &level.counts }.prefetch(group.nodes.start);
+            self.ranking.prefetch(depth, &group.nodes);
         }
-        for (depth, siblings) in followers.iter().enumerate().rev().filter(|it| !it.1.is_empty()) {
-            if chosen.len() == k {
-                break;
-            }
-            let seek = |id| trie.seek(depth, siblings.clone(), id);
-            let wanted = if ids.len() == self.vocab.len() {
-                siblings.clone()
-            } else {
-                seek(ids.start)..seek(ids.end)
-            };
-            let count = |node| trie.levels[depth].counts.get(node);
-            // Whatever follows a longer context has been offered, and also follows this one.
-            let offered = |id| match followers.get(depth + 1) {
-                _ if chosen.len() <= 8 => chosen.iter().any(|it| it.id == id),
-                longer => {
-                    longer.is_some_and(|it| trie.find_among(depth + 1, it.clone(), id).is_some())
+        for (depth, group) in followers.iter().enumerate().rev() {
+            let level = &trie.levels[depth];
+            let prediction = |node, score| Prediction { id: trie.id(depth, node), score, order: depth + 1 };
+            let is_chosen = |id| chosen.len() <= 16 && chosen.iter().any(|it| it.id == id);
+            let is_new = |id| !is_chosen(id) && !trie.follows_longer(followers, depth, id);
+            if self.has_probabilities() {
+                // A word's probability comes from the longest context that lists it, so the best
+                // overall are among the best new words of each order.
+                let to_beat = chosen.get(k.wrapping_sub(1)).map(|it| log10(it) - backoff - 1e-5);
+                let floor = to_beat.map_or(0, |it| log_merit((it as f32).min(-0.0)));
+                let best = self.best_of(depth, &group.nodes, &ids, (k, floor), |id, _| allowed(id) && is_new(id));
+                for &node in &best {
+                    chosen.push(prediction(node, Score::Log10(backoff + f64::from(level.prob(node)))));
                 }
-            };
-            let accept = |node| {
-                let id = trie.id(depth, node);
-                allowed(id) && !offered(id) && (depth > 0 || count(node) > 0)
-            };
-            let best = self.ranking.best(
-                depth,
-                [siblings.clone(), wanted],
-                k - chosen.len(),
-                count,
-                accept,
-            );
-            let prediction = |node| Prediction {
-                id: trie.id(depth, node),
-                count: count(node),
-                order: depth + 1,
-            };
-            chosen.extend(best.into_iter().map(prediction));
+                chosen.sort_unstable_by(|a, b| log10(b).total_cmp(&log10(a)).then(a.id.cmp(&b.id)));
+                chosen.truncate(k);
+                backoff += f64::from(group.backoff);
+            } else if chosen.len() < k {
+                // All that follows a longer context has been chosen already.
+                let is_new = |id| if chosen.len() <= 16 { !is_chosen(id) } else { is_new(id) };
+                let accept = |id, node| allowed(id) && is_new(id) && (depth > 0 || level.counts.get(node) > 0);
+                let best = self.best_of(depth, &group.nodes, &ids, (k - chosen.len(), 0), accept);
+                for &node in &best {
+                    chosen.push(prediction(node, Score::Count(level.counts.get(node))));
+                }
+            }
         }
         chosen
+    }
+
+    /// The best `siblings` whose ids lie in `ids` and that pass `accept(id, node)`. The `limits`
+    /// are how many, and the lowest merit.
+    #[inline]
+    fn best_of(&self, depth: usize, siblings: &Range<usize>, ids: &Range<u32>, limits: (usize, u64), accept: impl Fn(u32, usize) -> bool) -> Best {
+        if siblings.is_empty() {
+            return Best::new();
+        }
+        let (trie, level) = (&self.trie, &self.trie.levels[depth]);
+        let seek = |id| trie.seek(depth, siblings.clone(), id);
+        let wanted = if ids.len() == self.vocab.len() { siblings.clone() } else { seek(ids.start)..seek(ids.end) };
+        let accept = |node| accept(trie.id(depth, node), node);
+        self.ranking.best(depth, [siblings.clone(), wanted], limits, |node| merit(level, node), accept)
     }
 }

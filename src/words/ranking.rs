@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::Result;
 use crate::io::{Container, Sections};
-use crate::ngram::{SideTable, Trie};
+use crate::ngram::{Level, SideTable, Trie};
 use crate::parallel::Job;
 
 /// Nodes, best first.
@@ -17,6 +17,18 @@ pub type Best = SmallVec<[usize; 16]>;
 /// A node's merit is a number: higher is better, and ties go by word.
 #[derive(Clone, Debug)]
 pub struct Ranking(SideTable<4, 24>);
+
+/// A node's merit: its probability, or its count where there are none.
+#[inline]
+pub fn merit(level: &Level, node: usize) -> u64 {
+    if level.probs.is_empty() { level.counts.get(node) } else { log_merit(level.prob(node)) }
+}
+
+/// The merit of a log probability. None is above 0, so the lower its bits, the higher it is.
+#[inline]
+pub fn log_merit(log10_prob: f32) -> u64 {
+    (!log10_prob.to_bits()).into()
+}
 
 /// A number that sorts better nodes first, and holds the node in its low half.
 #[inline]
@@ -73,12 +85,14 @@ impl Ranking {
     }
 
     /// The best `k` nodes that pass `accept` among `wanted`, which is a part of `siblings`.
+    ///
+    /// None has a merit below `floor`.
     #[inline]
     pub fn best(
         &self,
         depth: usize,
         [siblings, wanted]: [Range<usize>; 2],
-        k: usize,
+        (k, floor): (usize, u64),
         merit: impl Fn(usize) -> u64,
         accept: impl Fn(usize) -> bool,
     ) -> Best {
@@ -90,6 +104,9 @@ impl Ranking {
             let mut best = Best::new();
             for entry in entries {
                 let node = siblings.start.wrapping_add(list.get(entry) as usize);
+                if floor > 0 && merit(node) < floor {
+                    return best;
+                }
                 if wanted.contains(&node) && accept(node) {
                     best.push(node);
                     if best.len() == k {
@@ -98,7 +115,7 @@ impl Ranking {
                 }
             }
         }
-        best_of(wanted, k, merit, accept)
+        best_of(wanted, k, &merit, |node| merit(node) >= floor && accept(node))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Corpus, Model, Texts};
 use crate::Result;
 use crate::error::choose;
-use crate::ngram::{Counting, Vocab};
+use crate::ngram::{Counting, KneserNey, Vocab};
 use crate::parallel::Job;
 use crate::text::{BOS, EOS, Tokenizer, UNK};
 
@@ -12,15 +12,19 @@ use crate::text::{BOS, EOS, Tokenizer, UNK};
 pub enum Smoothing {
     /// By raw count, the longest context first.
     Backoff,
+    /// By interpolated modified Kneser-Ney probabilities.
+    KneserNey,
+    /// By the probabilities of an ARPA file, however they were made.
+    Arpa,
 }
 
 impl Smoothing {
     /// Every smoothing by name. Model files store a position in this list.
-    pub const ALL: [(&str, Self); 1] = [("backoff", Self::Backoff)];
+    pub const ALL: [(&str, Self); 3] = [("backoff", Self::Backoff), ("kneser-ney", Self::KneserNey), ("arpa", Self::Arpa)];
 
-    /// The smoothing that users call `name`.
+    /// The smoothing that users call `name`, among those that training can do.
     pub fn named(name: &str) -> Result<Self> {
-        choose("smoothing", name, &Self::ALL)
+        choose("smoothing", name, &Self::ALL[..2])
     }
 
     /// What users call this smoothing.
@@ -51,13 +55,23 @@ impl Model {
         settings: Settings,
         job: &Job<'_>,
     ) -> Result<(Self, Vec<String>)> {
-        let Corpus { mut vocab, stream, notes } =
+        let Corpus { mut vocab, stream, mut notes } =
             Corpus::read(texts, settings.tokenizer, settings.min_count, settings.max_words, job)?;
-        let mut trie = settings.counting.count(stream, job)?;
+        let protected = [BOS, EOS, UNK].map(|marker| vocab.id(marker).expect("markers are always kept"));
+        let mut trie = if settings.smoothing == Smoothing::Backoff {
+            settings.counting.count(stream, job)?
+        } else {
+            let rules = KneserNey { prune: settings.counting.prune(), bos: stream.bos, protected: &protected };
+            let smoothed = rules.smooth(Counting::new(settings.counting.order(), &[0])?.count(stream, job)?, job)?;
+            let orders: Vec<String> = smoothed.fallbacks.iter().map(usize::to_string).collect();
+            notes.extend((!orders.is_empty()).then(|| {
+                format!("too few rare n-grams to estimate the discounts of order {}; using 0.5, 1 and 1.5", orders.join(", "))
+            }));
+            smoothed.trie
+        };
         let threshold = settings.counting.prune()[0];
         if threshold > 0 {
-            let is_marker = |id| [BOS, EOS, UNK].contains(&vocab.word(id as u32));
-            let keep = |&id: &usize| trie.levels[0].counts.get(id) > threshold || is_marker(id);
+            let keep = |&id: &usize| trie.levels[0].counts.get(id) > threshold || protected.contains(&(id as u32));
             let kept: Vec<usize> = (0..vocab.len()).filter(keep).collect();
             vocab = Vocab::new(kept.iter().map(|&id| vocab.word(id as u32)));
             trie = trie.renumbered(&kept, job)?;

@@ -6,21 +6,20 @@ example:
 
 from argparse import Namespace
 
-from ngramfast import WordModel
-from ngramfast.cli.options import Parser
+from ngramfast.cli.options import Parser, word_model
 from ngramfast.cli.output import write_facts
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="text files, or -")
-    parser.add_argument("-m", "--model", required=True, metavar="MODEL", help="a word model")
+    parser.add_word_model()
     parser.add_decoding()
     parser.add_threads()
     parser.add_json()
 
 
 def run(args: Namespace) -> None:
-    result = WordModel.load(args.model).evaluate(
+    result = word_model(args).evaluate(
         args.files, encoding=args.encoding, errors=args.errors, threads=args.threads, progress=True
     )
     shares = {

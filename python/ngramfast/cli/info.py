@@ -18,8 +18,11 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> None:
     model = WordModel.load(args.model)
-    names = ["order", "smoothing", "tokenizer", "paragraphs", "prune", "sentences", "tokens"]
+    counted = model.smoothing != "arpa"
+    names = ["order", "smoothing", "tokenizer"]
+    names += ["paragraphs", "prune", "sentences", "tokens"] if counted else []
     facts = {name: getattr(model, name) for name in names}
     facts |= {f"{order}-grams": size for order, size in enumerate(model.sizes, 1)}
-    facts |= {f"words covering {share:.0%}": words for share, words in model.coverage([0.5, 0.9])}
+    coverage = model.coverage([0.5, 0.9]) if counted else []
+    facts |= {f"words covering {share:.0%}": words for share, words in coverage}
     write_facts(facts, args.json)

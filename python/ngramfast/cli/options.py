@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import argparse
 
+from ngramfast import WordModel
+
 TYPE_CHECKING = False  # Importing `typing` would add a fifth to the start-up time.
 if TYPE_CHECKING:
     from typing import NoReturn
+
+TOKENIZERS = ["words", "whitespace", "chars"]
 
 
 class Parser(argparse.ArgumentParser):
@@ -47,8 +51,33 @@ class Parser(argparse.ArgumentParser):
             "--threads", type=positive, metavar="N", help="threads to use (default: all cores)"
         )
 
+    def add_word_model(self) -> None:
+        self.add_argument(
+            "-m",
+            "--model",
+            metavar="MODEL",
+            help="a word model or an ARPA file (default: the bundled English model)",
+        )
+        self.add_query_tokenizer()
+
+    def add_query_tokenizer(self) -> None:
+        self.add_argument(
+            "--tokenizer",
+            choices=TOKENIZERS,
+            help="how queries are split (default: as in training; whitespace for ARPA)",
+        )
+
     def add_json(self) -> None:
         self.add_argument("--json", action="store_true", help="write JSON Lines")
+
+
+def word_model(args: argparse.Namespace) -> WordModel:
+    """The model that the options of `add_word_model` name."""
+    if args.model is None and args.tokenizer is not None:
+        raise ValueError("--tokenizer needs a model of your own; name it with -m")
+    if args.model is None:
+        return WordModel.english()
+    return WordModel.load(args.model, args.tokenizer, progress=True)
 
 
 def count(value: str) -> int:

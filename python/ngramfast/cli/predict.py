@@ -3,16 +3,16 @@
 Without TEXT, lists the words that most often start a sentence.
 
 examples:
-  ngramfast predict -m english.ngf "thanks for the"
+  ngramfast predict "thanks for the"
   ngramfast predict -m english.ngf "thanks for the" --prefix fo
 """
 
 import sys
 from argparse import Namespace
 
-from ngramfast import Prediction, WordModel
+from ngramfast import Prediction
 from ngramfast._core import for_each_batch
-from ngramfast.cli.options import Parser, count, text
+from ngramfast.cli.options import Parser, count, text, word_model
 from ngramfast.cli.output import write_json, write_rows
 
 FIELDS = ["word", "score", "order"]
@@ -27,7 +27,7 @@ def configure(parser: Parser) -> None:
         metavar="TEXT",
         help="the words so far; - answers each line of standard input with a line of words",
     )
-    add("-m", "--model", required=True, metavar="MODEL", help="a word model")
+    parser.add_word_model()
     add("-k", type=count, metavar="K", help="how many words (default: 5, or 50 starters)")
     add("--prefix", type=text, default="", metavar="P", help="what has been typed of the word")
     add(
@@ -45,7 +45,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
-    model = WordModel.load(args.model)
+    model = word_model(args)
     exclude = [word.strip() for words in args.exclude for word in [words, *words.split(",")]]
 
     def suggest(typed: str, prefix: str = args.prefix) -> list[Prediction]:

@@ -1,6 +1,7 @@
 """Train a word model on text files: plain, gzip or zstd.
 
-example:
+examples:
+  ngramfast train corpus.txt --smoothing kneser-ney --prune 0 -o english.arpa
   ngramfast train blogs.txt.gz news.txt.gz -o english.ngf
 """
 
@@ -8,15 +9,15 @@ import sys
 from argparse import Namespace
 
 from ngramfast import WordModel
-from ngramfast._core import check_output
-from ngramfast.cli.options import Parser, counts, positive
+from ngramfast._core import check_output, is_arpa_name
+from ngramfast.cli.options import TOKENIZERS, Parser, counts, positive
 from ngramfast.cli.output import note
 
 
 def configure(parser: Parser) -> None:
     add = parser.add_argument
     add("corpus", nargs="+", metavar="CORPUS", help="text files, or -")
-    add("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
+    add("-o", "--output", required=True, metavar="MODEL", help="the file to write; ARPA if named .arpa or .arpa.gz")
     add("--order", type=positive, default=4, metavar="N", help="longest n-gram (default: 4)")
     add(
         "--prune",
@@ -28,13 +29,13 @@ def configure(parser: Parser) -> None:
     )
     add(
         "--smoothing",
-        choices=["backoff"],
+        choices=["backoff", "kneser-ney"],
         default="backoff",
-        help="how words are ranked (default: backoff, by raw counts)",
+        help="backoff ranks by raw counts (default); kneser-ney gives probabilities",
     )
     add(
         "--tokenizer",
-        choices=["words", "whitespace", "chars"],
+        choices=TOKENIZERS,
         default="words",
         help="words for raw text (default), whitespace for tokenized text, or single chars",
     )
@@ -50,6 +51,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
+    if is_arpa_name(args.output) and args.smoothing == "backoff":
+        raise ValueError("an ARPA file holds probabilities; add --smoothing kneser-ney")
     check_output(args.output, args.corpus)
     model = WordModel.train(
         args.corpus,

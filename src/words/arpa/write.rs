@@ -1,0 +1,78 @@
+//! Writes an ARPA file that the strictest readers accept.
+
+use std::fmt::Write as _;
+use std::ops::Range;
+use std::path::Path;
+
+use crate::Result;
+use crate::io::{Compression, Output};
+use crate::ngram::{Trie, Vocab};
+use crate::parallel::Job;
+
+/// Whether a file of this name is to be written as ARPA.
+pub fn is_arpa_name(path: &Path) -> bool {
+    let plain = if Compression::of(path) == Compression::None { path.into() } else { path.with_extension("") };
+    plain.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("arpa"))
+}
+
+/// Writes a smoothed trie, compressed if the name says so.
+pub fn write(vocab: &Vocab, trie: &Trie, path: &Path, job: &Job<'_>) -> Result<()> {
+    let (mut output, compression) = (Output::create(path, job)?, Compression::of(path));
+    let mut header = String::from("\\data\\\n");
+    for depth in 0..trie.order() {
+        let _ = writeln!(header, "ngram {}={}", depth + 1, trie.len(depth));
+    }
+    output.write(&compression.apply(header.into()))?;
+    job.stage("writing", trie.nodes() as u64);
+    for depth in 0..trie.order() {
+        output.write(&compression.apply(format!("\n\\{}-grams:\n", depth + 1).into()))?;
+        job.pipeline(
+            job.ranges(trie.len(depth), 1 << 14).map(Ok),
+            |_| (),
+            |(), nodes| {
+                job.advance(nodes.len() as u64);
+                Ok(compression.apply(lines(vocab, trie, depth, nodes)))
+            },
+            |bytes| output.write(&bytes),
+        )?;
+    }
+    output.write(&compression.apply("\n\\end\\\n".into()))?;
+    output.finish()
+}
+
+fn lines(vocab: &Vocab, trie: &Trie, depth: usize, nodes: Range<usize>) -> Vec<u8> {
+    // For each place in the n-grams, the id that each has there.
+    let (mut columns, mut ancestors) = (Vec::new(), Vec::from_iter(nodes.clone()));
+    for depth in (0..=depth).rev() {
+        columns.insert(0, ancestors.iter().map(|&node| vocab.span(trie.id(depth, node))).collect::<Vec<_>>());
+        if depth > 0 {
+            let run = ancestors[0]..ancestors[ancestors.len() - 1] + 1;
+            let parents = trie.parents(depth, trie.parent(depth, run.start) + 1..trie.parent(depth, run.end - 1) + 1, run.clone());
+            let first = trie.parent(depth, run.start);
+            for node in &mut ancestors {
+                *node = parents[*node - run.start].max(first);
+            }
+        }
+    }
+    let (level, mut floats) = (&trie.levels[depth], zmij::Buffer::new());
+    let mut number = |value: f32, text: &mut Vec<u8>| match value {
+        0.0 => text.push(b'0'),
+        f32::NEG_INFINITY => text.extend(b"-99"),
+        _ => text.extend_from_slice(floats.format(value).as_bytes()),
+    };
+    let mut text = Vec::with_capacity(nodes.len() * (24 + 8 * columns.len()));
+    for (at, node) in nodes.enumerate() {
+        number(level.prob(node), &mut text);
+        for (place, column) in columns.iter().enumerate() {
+            text.push(if place == 0 { b'\t' } else { b' ' });
+            vocab.append(column[at].clone(), &mut text);
+        }
+        // pyctcdecode skips unigrams without a back-off weight.
+        if depth == 0 || depth + 1 < trie.order() {
+            text.push(b'\t');
+            number(level.backoff(node), &mut text);
+        }
+        text.push(b'\n');
+    }
+    text
+}
