@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any
 
 import kenlm
-
 import ngramfast as nf
 import ngramfast.kenlm
+
 from benches.harness import DATA, NGRAMFAST, TOOLS, Report, Run, agree, corpus, race, run
 
 PRUNED = ["0", "0", "1", "1"]
@@ -111,7 +111,10 @@ def top_three(report: Report, folder: Path) -> None:
     wanted = {suffix for context in contexts for suffix in baseline.suffixes(context)}
     (peer,) = baseline.arpa_predictors(arpa, wanted).values()
     texts = [" ".join(context) for context in contexts]
-    same = sum([p.word for p in model.predict(t, 3)] == peer(c) for t, c in zip(texts, contexts, strict=True))
+    same = sum(
+        [p.word for p in model.predict(t, 3)] == peer(c)
+        for t, c in zip(texts, contexts, strict=True)
+    )
     agree("predictions, but for ties in rounding,", same > 0.999 * len(texts), True)
     times = race(
         lambda: all(model.predict(t, 3) for t in texts), lambda: all(map(peer, contexts)), rounds=3
@@ -136,7 +139,9 @@ def main() -> None:
             trained = train(text, args.order, name == "pruned", own)
             theirs = estimate.seconds + build.seconds
             report.faster(f"Text to a model, {name}", trained.seconds, "KenLM", theirs, target)
-            report.within("Its peak memory", trained.peak_mib, "`lmplz`", estimate.peak_mib, 1, "MiB")
+            report.within(
+                "Its peak memory", trained.peak_mib, "`lmplz`", estimate.peak_mib, 1, "MiB"
+            )
         written = train(text, args.order, False, folder / "own.arpa")
         report.faster("Text to ARPA", written.seconds, "`lmplz`", estimate.seconds, 4)
         converted = ours(folder / "converted.ngf", "convert", arpa)

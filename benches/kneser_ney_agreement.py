@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
+import ngramfast as nf
 import polars as pl
 
-import ngramfast as nf
 from benches.harness import Report, agree, corpus
 from benches.kneser_ney import PRUNED, lmplz
 
@@ -14,7 +14,9 @@ TOLERANCE = 1e-4
 
 def entries(arpa: Path) -> pl.DataFrame:
     """Each n-gram's hash and numbers, in the order of the hashes."""
-    lines = pl.scan_csv(arpa, has_header=False, separator="\0", quote_char=None, new_columns=["line"])
+    lines = pl.scan_csv(
+        arpa, has_header=False, separator="\0", quote_char=None, new_columns=["line"]
+    )
     fields = lines.select(pl.col("line").str.split_exact("\t", 2)).unnest("line")
     table = fields.drop_nulls("field_1").select(
         ngram=pl.col("field_1").hash(),

@@ -20,14 +20,15 @@ WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 ANYWHERE = """fuck fuk fck shit cunt bitch whore slut nigg fagg damn goddam bastard asshol arsehol
 cocksuck dickhead douche jackass dumbass smartass badass kickass blowjob handjob jizz dildo wanker
 porn masturbat pussy pussies piss(?!arro)"""
-WHOLE = """ass asses assed arse arses butthole butthead bollock bugger buggered bullcrap crap crapped
-crappy crappier crappiest crapper crapfest crapola cock dick prick twat wank tit tittie titty boob
-boobie cum horny boner schlong turd fart farted farting hell helluva bloody frigging friggin
-effing wtf stfu omfg skank skanky hooker ho hoe pimp fag dyke homo lesbo queer tranny trannies poof
-sissy retard retarded spaz spastic midget cripple negro negroes negress coon darkie darky darkies
-sambo pickaninny mulatto spic spick wetback beaner gringo chink chinaman gook jap kike yid hymie
-paki wop dago kraut polack honky honkey raghead towelhead redskin injun squaw gypsy gypsies gyp
-coolie whitey rape raped raping rapist orgasm orgy orgies anal anus penis penises vagina scumbag"""
+WHOLE = """ass asses assed arse arses butthole butthead bollock bugger buggered bullcrap crap
+crapped crappy crappier crappiest crapper crapfest crapola cock dick prick twat wank tit tittie
+titty boob boobie cum horny boner schlong turd fart farted farting hell helluva bloody frigging
+friggin effing wtf stfu omfg skank skanky hooker ho hoe pimp fag dyke homo lesbo queer tranny
+trannies poof sissy retard retarded spaz spastic midget cripple negro negroes negress coon
+darkie darky darkies sambo pickaninny mulatto spic spick wetback beaner gringo chink chinaman
+gook jap kike yid hymie paki wop dago kraut polack honky honkey raghead towelhead redskin injun
+squaw gypsy gypsies gyp coolie whitey rape raped raping rapist orgasm orgy orgies anal anus
+penis penises vagina scumbag"""
 OFFENSIVE = re.compile(
     rf".*(?:{'|'.join(ANYWHERE.split())}).*|(?:{'|'.join(WHOLE.split())})(?:s|'s)?"
 )
@@ -38,7 +39,7 @@ def censor(line: str) -> str:
 
 
 def usual_spellings(lines: list[str]) -> list[str]:
-    """The words that nearly always have capitals in mid-sentence, as they are most often written."""
+    """The words that nearly always have capitals in mid-sentence, in their commonest form."""
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for line in lines:
         if not line.islower() and not line.isupper():

@@ -145,3 +145,16 @@ unsafe impl GlobalAlloc for HugePages {
         unsafe { System.dealloc(block, layout) }
     }
 }
+
+/// Equality, without the call and the loop that cost more than a short word does.
+#[inline]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len()
+        && match a.len() {
+            len @ 1..4 => (a[0] == b[0]) & (a[len / 2] == b[len / 2]) & (a[len - 1] == b[len - 1]),
+            4..=8 => {
+                (a.first_chunk::<4>() == b.first_chunk()) & (a.last_chunk::<4>() == b.last_chunk())
+            }
+            _ => a == b,
+        }
+}

@@ -22,7 +22,9 @@ def test_back_off_reproduces_the_baseline(shared):
 
 
 def test_kneser_ney_reproduces_the_baseline(shared):
-    model = nf.WordModel.train_texts(baseline_lines(shared, "train"), 4, 0, "kneser-ney", "whitespace")
+    model = nf.WordModel.train_texts(
+        baseline_lines(shared, "train"), 4, 0, "kneser-ney", "whitespace"
+    )
     result = model.evaluate_texts(baseline_lines(shared, "dev"))
     assert (result.top1, result.top3) == pytest.approx((0.1461, 0.2400), abs=0.00005)
 

@@ -5,9 +5,8 @@ import json
 import re
 import warnings
 
-import pytest
-
 import ngramfast as nf
+import pytest
 
 from .strategies import grain
 
@@ -29,7 +28,13 @@ ngram 2=3
 
 \\end\\
 """
-SCORES = {"tea cools": -0.563838, "cools tea": -2.522879, "tea": -0.978811, "tea spills": -1.978811, "": -0.823909}
+SCORES = {
+    "tea cools": -0.563838,
+    "cools tea": -2.522879,
+    "tea": -0.978811,
+    "tea spills": -1.978811,
+    "": -0.823909,
+}
 
 
 def edit(*changes):
@@ -47,7 +52,9 @@ def higher(*sections):
     return edit("2=3\n", f"2=3\n{counts}", "\\end", f"{bodies}\\end")
 
 
-UNIGRAMS_ONLY = re.sub(r"ngram 2=3\n|\t(0|-0.30103)$|\\2-grams:[^\\]*", "", BASE, flags=re.MULTILINE)
+UNIGRAMS_ONLY = re.sub(
+    r"ngram 2=3\n|\t(0|-0.30103)$|\\2-grams:[^\\]*", "", BASE, flags=re.MULTILINE
+)
 READABLE = {
     "base": (BASE, SCORES, ""),
     "spaces": (edit("\t", " "), SCORES, ""),
@@ -72,8 +79,16 @@ READABLE = {
     "unigrams": (UNIGRAMS_ONLY, {"tea cools": -1.619789}, ""),
     "empty orders": (higher([], [], [], [], []), SCORES, ""),
     "no suffix": (higher(["-0.1\t<s> tea </s>\n"]), {"tea": -0.254902}, ""),
-    "no context": (higher(["-0.1\tcools tea </s>\n"]), {"cools tea": -1.79897}, "lack their context"),
-    "no contexts": (higher([], ["-0.1\tcools tea tea </s>\n"]), {"cools tea tea": -2.49794}, "lack their context"),
+    "no context": (
+        higher(["-0.1\tcools tea </s>\n"]),
+        {"cools tea": -1.79897},
+        "lack their context",
+    ),
+    "no contexts": (
+        higher([], ["-0.1\tcools tea tea </s>\n"]),
+        {"cools tea tea": -2.49794},
+        "lack their context",
+    ),
 }
 
 
@@ -100,7 +115,10 @@ def test_what_other_tools_write_is_read(write, name, size):
         (edit("2=3", "2=4"), "declares 4 2-grams, but there are 3"),
         (edit("2=3", "2=2"), "declares 2 2-grams, but there are 3"),
         (BASE[: BASE.index("-0.187087")], "cut short"),
-        (edit("2=3", "2=4", "-0.187087", "-0.5\ttea cools\n-0.187087"), ":15: a duplicate .* line 14"),
+        (
+            edit("2=3", "2=4", "-0.187087", "-0.5\ttea cools\n-0.187087"),
+            ":15: a duplicate .* line 14",
+        ),
         (edit("\tcools\t", "\ttea\t"), ":10: a duplicate .* line 9"),
         (edit("tea cools", "tea boils"), ':14: the word "boils"'),
         (edit("-0.221849", "\n\nNaN"), ':16: expected a number, not "NaN"'),
@@ -108,7 +126,10 @@ def test_what_other_tools_write_is_read(write, name, size):
         (edit("2-grams", "3-grams"), r":12: expected \\2-grams:"),
         (edit("ngram 2", "ngram 3"), ":3: expected `ngram 2=COUNT`"),
         ("just text", "not an ARPA model"),
-        (b"mmap lm http://kheafield.com/code format version 5\n\0\xff", "KenLM's binary format.*ARPA"),
+        (
+            b"mmap lm http://kheafield.com/code format version 5\n\0\xff",
+            "KenLM's binary format.*ARPA",
+        ),
     ],
     ids=range(13),
 )
@@ -133,23 +154,42 @@ def test_queries(base):
     assert model.perplexity(["tea spills"], include_unknown=False) == pytest.approx(2.182180)
     assert model.score("tea\xa0cools") == pytest.approx(-1.823909)
     assert model.score_many(["tea"] * 2, bos=False, eos=False) == pytest.approx([-0.39794] * 2)
-    assert [(it[0], *it[2:]) for it in model.word_scores("tea\0 cools")] == [("tea\0", 1, True), ("cools", 1, False), ("</s>", 2, False)]
+    assert [(it[0], *it[2:]) for it in model.word_scores("tea\0 cools")] == [
+        ("tea\0", 1, True),
+        ("cools", 1, False),
+        ("</s>", 2, False),
+    ]
     after_tea = {word: prob for word, prob, _ in model.predict("tea", special=True)}
     assert after_tea == pytest.approx({"cools": 0.6, "tea": 0.2, "</s>": 0.15, "<unk>": 0.05})
-    assert [(p.word, round(p.score, 5)) for p in model.predict("")] == [("tea", 0.7), ("cools", 0.1)]
-    assert nf.WordModel.load(base, tokenizer="words").score("Tea cools!") == model.score("tea cools")
+    assert [(p.word, round(p.score, 5)) for p in model.predict("")] == [
+        ("tea", 0.7),
+        ("cools", 0.1),
+    ]
+    assert nf.WordModel.load(base, tokenizer="words").score("Tea cools!") == model.score(
+        "tea cools"
+    )
     with pytest.raises(ValueError, match="no counts"):
         model.count("tea")
 
 
 def test_the_score_command(cli, base):
-    rows = [line.split("\t") for line in cli("score", "-m", base, stdin="tea cools\r\n\ntea spills").stdout.splitlines()]
+    rows = [
+        line.split("\t")
+        for line in cli("score", "-m", base, stdin="tea cools\r\n\ntea spills").stdout.splitlines()
+    ]
     assert [float(row[0]) for row in rows] == pytest.approx([-0.563838, -0.823909, -1.978811])
     assert rows[2][1:] == ["4.5667", "3", "1"]
     record = json.loads(cli("score", "-m", base, "--words", "--json", stdin="tea").stdout)
-    assert record["words"] == [["tea", -0.154902, 2, False], ["</s>", pytest.approx(-0.823909), 1, False]]
-    summary = json.loads(cli("score", "-m", base, "--summary", "--json", stdin="\ntea spills").stdout)
-    assert [summary[name] for name in ("perplexity", "perplexity_known", "unknown")] == pytest.approx([4.566713, 2.182180, 1])
+    assert record["words"] == [
+        ["tea", -0.154902, 2, False],
+        ["</s>", pytest.approx(-0.823909), 1, False],
+    ]
+    summary = json.loads(
+        cli("score", "-m", base, "--summary", "--json", stdin="\ntea spills").stdout
+    )
+    assert [
+        summary[name] for name in ("perplexity", "perplexity_known", "unknown")
+    ] == pytest.approx([4.566713, 2.182180, 1])
     assert cli("generate", "-m", base, "-n", "2", "--temperature", "0").stdout == "tea cools\n" * 2
     assert "smoothing\tarpa\n" in cli("info", "-", stdin=BASE).stdout
 

@@ -2,15 +2,16 @@
 
 from importlib.resources import files
 
-import pytest
-
 import ngramfast as nf
+import pytest
 
 
 def test_it_works_without_training(cli):
     assert nf.predict("thank you very", k=1)[0].word == "much"
     assert cli("predict", "-k", "1", "thank you very").stdout.startswith("much\t0.")
-    assert nf.WordModel.english().score("Thank you very much.") > nf.WordModel.english().score("Much very you thank.")
+    assert nf.WordModel.english().score("Thank you very much.") > nf.WordModel.english().score(
+        "Much very you thank."
+    )
 
 
 def test_it_writes_capitals_where_english_does():
@@ -20,7 +21,9 @@ def test_it_writes_capitals_where_english_does():
     assert "I" not in [p.word for p in nf.predict("what should", exclude=["I"])]
 
 
-@pytest.mark.parametrize("stem", ["fuck", "shit", "bitch", "nigg", "fag", "asshole", "whore", "damn"])
+@pytest.mark.parametrize(
+    "stem", ["fuck", "shit", "bitch", "nigg", "fag", "asshole", "whore", "damn"]
+)
 def test_it_cannot_suggest_profanity(stem):
     assert not [p.word for p in nf.predict(k=10**6) if stem in p.word.lower()]
 

@@ -10,10 +10,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import ngramfast as nf
 import ngramfast.kenlm as ours
+import pytest
 
 from .conftest import needs
 from .strategies import zipf_lines
@@ -30,8 +29,12 @@ def peer(name):
 @pytest.fixture(scope="module")
 def arpa(tmp_path_factory):
     path = tmp_path_factory.mktemp("arpa") / "model.arpa"
-    path.with_suffix(".txt").write_text("".join(f"<s> {line} </s>\n" for line in zipf_lines(3000, 2000)))
-    model = nf.WordModel.train_texts(zipf_lines(3000, 2000), 4, (0, 0, 1), "kneser-ney", "whitespace")
+    path.with_suffix(".txt").write_text(
+        "".join(f"<s> {line} </s>\n" for line in zipf_lines(3000, 2000))
+    )
+    model = nf.WordModel.train_texts(
+        zipf_lines(3000, 2000), 4, (0, 0, 1), "kneser-ney", "whitespace"
+    )
     for suffix in (".arpa", ".arpa.gz", ".ngf"):
         model.save(path.with_suffix(suffix))
     return path
@@ -69,7 +72,9 @@ def assert_same_answers(model, real, queries):
 def test_the_answers_are_those_of_kenlm(arpa, suffix):
     real = peer("kenlm").Model(str(arpa.with_suffix(".arpa.gz")))
     states, real_states = assert_same_answers(ours.Model(arpa.with_suffix(suffix)), real, QUERIES)
-    assert len(set(states)) == len(set(real_states)) == len(set(zip(states, real_states, strict=True)))
+    assert (
+        len(set(states)) == len(set(real_states)) == len(set(zip(states, real_states, strict=True)))
+    )
 
 
 @pytest.mark.filterwarnings("ignore:.*<unk> is not listed")
@@ -111,7 +116,9 @@ def test_pyctcdecode_decodes_the_same_text(tmp_path, monkeypatch):
     heard = []
     for sentence in sentences * 3:
         frames = [labels.index(label) for letter in sentence for label in (letter, "")]
-        heard.append(rng.normal(0, 1.5, (len(frames), len(labels))) + 6 * numpy.eye(len(labels))[frames])
+        heard.append(
+            rng.normal(0, 1.5, (len(frames), len(labels))) + 6 * numpy.eye(len(labels))[frames]
+        )
 
     def decode(module, path):
         monkeypatch.setattr(sys.modules["pyctcdecode.decoder"], "kenlm", module)
@@ -130,9 +137,13 @@ def test_irstlm_and_we_read_each_other(arpa, tmp_path):
 
     def run(program, *arguments):
         command = [IRSTLM / program, *arguments]
-        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(
+            command, cwd=tmp_path, check=True, capture_output=True, text=True
+        ).stdout
 
     run("tlm", f"-tr={arpa.with_suffix('.txt')}", "-n=3", "-lm=wb", "-o=theirs.arpa")
     for path in (arpa, tmp_path / "theirs.arpa"):
         perplexity = run("compile-lm", path, "--eval=test.txt").split("PP=")[1].split()[0]
-        assert nf.WordModel.load(path).perplexity(lines) == pytest.approx(float(perplexity), abs=0.01)
+        assert nf.WordModel.load(path).perplexity(lines) == pytest.approx(
+            float(perplexity), abs=0.01
+        )

@@ -4,11 +4,10 @@ import gzip
 import math
 from collections import Counter
 
+import ngramfast as nf
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-
-import ngramfast as nf
 
 from .reference import tokens
 from .reference.kneser_ney import KneserNey
@@ -55,12 +54,16 @@ def test_scores(corpus, settings, queries):
             for words in sentences
             for at, word in enumerate([*expected.known(words), "</s>"])
         ]
-        assert [score for _, score, _, _ in model.word_scores(text)] == pytest.approx(logs, abs=1e-4)
+        assert [score for _, score, _, _ in model.word_scores(text)] == pytest.approx(
+            logs, abs=1e-4
+        )
         assert total == model.score(text) == pytest.approx(sum(logs), abs=1e-3)
 
 
 @given(corpora, options, grains, threads)
-def test_files_are_the_same_whatever_the_threads_and_survive_arpa(tmp_path_factory, corpus, settings, size, cores):
+def test_files_are_the_same_whatever_the_threads_and_survive_arpa(
+    tmp_path_factory, corpus, settings, size, cores
+):
     folder, (model, _) = tmp_path_factory.mktemp("model"), both(corpus, settings)
     model.save(folder / "a.ngf")
     with grain(size):
@@ -83,14 +86,20 @@ def test_the_top_k_equals_a_full_scan(prune):
         assert [p.score for p in ranked] == pytest.approx([scan[p.word] for p in ranked], rel=1e-4)
         assert ranked == sorted(ranked, key=lambda p: (-p.score, p.word))
         for k, prefix in ((1, ""), (3, ""), (5, "w1"), (5, "w25"), (40, "w"), (3, "x")):
-            assert model.predict(text, k, prefix) == [p for p in ranked if p.word.startswith(prefix)][:k]
+            assert (
+                model.predict(text, k, prefix)
+                == [p for p in ranked if p.word.startswith(prefix)][:k]
+            )
 
 
 def test_a_long_text_is_scored_across_its_blocks():
     line = " ".join(zipf_lines(words=50, lines=200))
     model, expected = both([line], {"tokenizer": "whitespace", "order": 5})
     words = ["<s>", *line.split(), "</s>"]
-    logs = [math.log10(expected.probability(tuple(words[max(0, at - 4) : at]), words[at])) for at in range(1, len(words))]
+    logs = [
+        math.log10(expected.probability(tuple(words[max(0, at - 4) : at]), words[at]))
+        for at in range(1, len(words))
+    ]
     assert [score for _, score, _, _ in model.word_scores(line)] == pytest.approx(logs, abs=1e-4)
 
 
@@ -102,7 +111,12 @@ def test_a_tiny_corpus_trains_and_says_so_once():
 
 def test_a_backoff_model_names_the_option_for_probabilities(tea_model, tmp_path):
     model = nf.WordModel.load(tea_model)
-    for call in (model.score, model.word_scores, model.perplexity, lambda text: model.score_many([text])):
+    for call in (
+        model.score,
+        model.word_scores,
+        model.perplexity,
+        lambda text: model.score_many([text]),
+    ):
         with pytest.raises(ValueError, match="--smoothing kneser-ney"):
             call("tea")
     with pytest.raises(ValueError, match="--smoothing kneser-ney"):
@@ -112,7 +126,9 @@ def test_a_backoff_model_names_the_option_for_probabilities(tea_model, tmp_path)
 @pytest.mark.parametrize("temperature", [1, 0.5])
 def test_generation_follows_the_distribution(temperature):
     model = nf.WordModel.train_texts(["a b c", "a b", "a b c", "b a", "c b c"], 3, 0, "kneser-ney")
-    weights = {p.word: p.score ** (1 / temperature) for p in everything(model, "a b") if p.word != "<unk>"}
+    weights = {
+        p.word: p.score ** (1 / temperature) for p in everything(model, "a b") if p.word != "<unk>"
+    }
     texts = (model.generate("a b", seed, temperature, max_words=1) for seed in range(5000))
     drawn = Counter(text[4:] or "</s>" for text in texts)
     for word, weight in weights.items():
@@ -130,21 +146,32 @@ def test_generation_by_seed_and_by_counts(tea_model):
         model.generate(temperature=-1)
 
 
-@pytest.mark.parametrize(("name", "prune"), [("genesis.o4", 0), ("genesis.o4.pruned", (0, 0, 1, 1))])
+@pytest.mark.parametrize(
+    ("name", "prune"), [("genesis.o4", 0), ("genesis.o4.pruned", (0, 0, 1, 1))]
+)
 def test_the_numbers_are_those_of_kenlm(shared, tmp_path, name, prune):
     golden = shared / "data" / "kenlm-golden"
     model = nf.WordModel.train(golden / "genesis.tok", 4, prune, "kneser-ney", "whitespace")
     model.save(tmp_path / "own.arpa.gz")
     ours, theirs = entries(tmp_path / "own.arpa.gz"), entries(golden / f"{name}.arpa.gz")
     assert ours.keys() == theirs.keys()
-    assert max(abs(a - b) for key in ours for a, b in zip(ours[key], theirs[key], strict=True)) < 1e-4
+    assert (
+        max(abs(a - b) for key in ours for a, b in zip(ours[key], theirs[key], strict=True)) < 1e-4
+    )
 
     queries = (golden / "queries.tok").read_text().splitlines()
     words = [field.split() for field in (golden / f"{name}.words.txt").read_text().split("\t")[:-1]]
-    summary = [float(line.split("\t")[1]) for line in (golden / f"{name}.summary.txt").read_text().splitlines()]
+    summary = [
+        float(line.split("\t")[1])
+        for line in (golden / f"{name}.summary.txt").read_text().splitlines()
+    ]
     for each in (model, nf.WordModel.load(golden / f"{name}.arpa.gz")):
         scores = [score for query in queries for score in each.word_scores(query)]
         assert [score[2] for score in scores] == [int(word[1]) for word in words]
-        assert [score[1] for score in scores] == pytest.approx([float(word[2]) for word in words], abs=1e-4)
+        assert [score[1] for score in scores] == pytest.approx(
+            [float(word[2]) for word in words], abs=1e-4
+        )
         it = each.measure(queries)
-        assert [it.perplexity, it.perplexity_known, it.unknown, it.tokens] == pytest.approx(summary, rel=1e-5)
+        assert [it.perplexity, it.perplexity_known, it.unknown, it.tokens] == pytest.approx(
+            summary, rel=1e-5
+        )

@@ -15,7 +15,6 @@ from .strategies import corpora, grain, grains, options, strings, texts, threads
 pytestmark = pytest.mark.filterwarnings("ignore:dropped .* literal", "ignore:.* adds nothing")
 
 
-
 def both(corpus, settings):
     expected = reference.WordModel(corpus, **settings)
     if not expected.counts:

@@ -240,7 +240,8 @@ fn is_letter(c: char) -> bool {
 
 /// Whether writers put `c` in or leave it out at will: vowel points, stretching, invisible hints.
 fn is_optional(c: char) -> bool {
-    matches!(c as u32, 0x0591..=0x05BD | 0x05BF | 0x05C1 | 0x05C2 | 0x05C7 | 0x0640 | 0x064B..=0x0652 | 0x0670)
+    matches!(c as u32, 0x0591..=0x05BD | 0x05BF | 0x05C1 | 0x05C2 | 0x05C7
+        | 0x0640 | 0x064B..=0x0652 | 0x0670)
         || c != '\u{200B}' && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 

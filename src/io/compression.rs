@@ -29,7 +29,8 @@ impl Compression {
         let compressed = match self {
             Self::None => return bytes,
             Self::Gzip => {
-                let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
+                let mut encoder =
+                    flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
                 encoder.write_all(&bytes).and_then(|()| encoder.finish())
             }
             Self::Zstd => zstd::bulk::compress(&bytes, 3),

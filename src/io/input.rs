@@ -39,7 +39,8 @@ impl Decoding {
             labels.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
         let encoding = found.ok_or_else(|| {
             Error::Argument(format!(
-                "unknown encoding {encoding:?}; use a name such as utf-8, latin-1, cp1251 or shift_jis"
+                "unknown encoding {encoding:?}; \
+                 use a name such as utf-8, latin-1, cp1251 or shift_jis"
             ))
         })?;
         Ok(Self {

@@ -3,11 +3,12 @@
 //! The stored form is one byte for the width, the little-endian values, and padding that lets
 //! every value be read with a single eight-byte load.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bytes::Bytes;
 
-use crate::hardware::prefetch;
+use crate::hardware::{prefetch, u8x16};
 
 const HEADER: usize = 8;
 const PADDING: usize = 8;
@@ -97,7 +98,7 @@ impl Packed {
         let (mut start, mut len) = (range.start, range.len());
         let mut halve = || {
             let middle = start + len / 2;
-            start = std::hint::select_unpredictable(self.get(middle) < value, middle, start);
+            start = select_unpredictable(self.get(middle) < value, middle, start);
             len -= len / 2;
             len
         };
@@ -109,6 +110,54 @@ impl Packed {
             halve();
         }
         start + usize::from((len == 1) & (self.get(start) < value))
+    }
+
+    /// A function that finds the index of a value among a range of sorted, distinct ones.
+    ///
+    /// The last few candidates are compared all at once, byte by byte.
+    #[inline(always)]
+    pub fn finder(&self) -> impl Fn(Range<usize>, u32) -> Option<usize> {
+        const WINDOW: usize = 32;
+        let (bytes, width) = (&self.bytes[..], self.width);
+        // Bits at the first byte of each value, and a multiplier that divides by the width.
+        let (starts, inverse) =
+            [(!0, 256), (0x5555_5555, 128), (0x4924_9249, 86), (0x1111_1111, 64)][width.min(4) - 1];
+        let few = WINDOW * inverse / 256;
+        #[inline(always)]
+        move |range, value| {
+            let (mut start, mut len) = (range.start, range.len());
+            while len > few {
+                let middle = start + len / 2;
+                start =
+                    select_unpredictable(load(bytes, width, middle) <= value.into(), middle, start);
+                len -= len / 2;
+            }
+            let window =
+                bytes.get(HEADER + start * width..).and_then(|rest| rest.first_chunk::<WINDOW>());
+            let Some(window) = window.filter(|_| width <= 4 && width_of(value.into()) <= width)
+            else {
+                return (start..start + len)
+                    .find(|&index| load(bytes, width, index) == u64::from(value));
+            };
+            let halves: [u8x16; 2] = bytemuck::cast(*window);
+            let equal = |place: usize| {
+                let [low, high] = halves.map(|half| {
+                    half.simd_eq(u8x16::splat(value.to_le_bytes()[place])).to_bitmask()
+                });
+                if place < width { (low | high << 16) >> place } else { u32::MAX }
+            };
+            let found = equal(0)
+                & equal(1)
+                & equal(2)
+                & equal(3)
+                & starts
+                & !(u64::MAX << (len * width)) as u32;
+            select_unpredictable(
+                found == 0,
+                None,
+                Some(start + found.trailing_zeros() as usize * inverse / 256),
+            )
+        }
     }
 
     /// All values in order.
@@ -226,6 +275,22 @@ mod tests {
                 let packed = builder.finish();
                 assert!(packed.iter().eq(values.clone()));
                 assert_eq!(packed.bytes(), Packed::of(values).bytes());
+            }
+        }
+    }
+
+    #[test]
+    fn finding_agrees_with_a_scan_at_every_width() {
+        for step in [2, 0x101, 0x1_0101, 0x100_0001] {
+            let packed = Packed::of((0..100_u32).map(|index| u64::from(index * step)));
+            for (start, len) in
+                (0..100).flat_map(|start| (0..=100 - start).map(move |len| (start, len)))
+            {
+                for value in [0, 1, step, 40 * step, 40 * step + 1, 99 * step, u32::MAX] {
+                    let expected =
+                        (start..start + len).find(|&index| packed.get(index) == u64::from(value));
+                    assert_eq!(packed.finder()(start..start + len, value), expected);
+                }
             }
         }
     }

@@ -51,7 +51,8 @@ impl Counting {
         let prune: Vec<u64> = prune.iter().chain(last).take(order).copied().collect();
         if !prune.is_sorted() {
             return Err(Error::Argument(format!(
-                "prune must not fall as the order rises, as {prune:?} does: an n-gram needs its context"
+                "prune must not fall as the order rises, as {prune:?} does: \
+                 an n-gram needs its context"
             )));
         }
         Ok(Self { prune })

@@ -15,10 +15,10 @@ mod vocab;
 
 pub use count::{Counting, MAX_ORDER, Stream};
 pub use discounts::Discounts;
+pub use interner::Interner;
 pub use kneser_ney::{KneserNey, Smoothed};
 pub use lookup::ABSENT;
 pub use score::{Scored, State};
 pub use side_table::SideTable;
 pub use trie::{Followers, Level, Trie};
-pub use interner::Interner;
 pub use vocab::{Pending, Vocab};

@@ -31,7 +31,12 @@ impl Trie {
         let mut scores = Vec::with_capacity(ids.len());
         for start in (0..ids.len()).step_by(BLOCK) {
             let from = start.saturating_sub(self.order() - 1);
-            self.score_block(&ids[from..ids.len().min(start + BLOCK)], start - from, restart, &mut scores);
+            self.score_block(
+                &ids[from..ids.len().min(start + BLOCK)],
+                start - from,
+                restart,
+                &mut scores,
+            );
         }
         scores
     }
@@ -56,7 +61,8 @@ impl Trie {
                 let (absent, found) = (node == ABSENT, &mut found[at]);
                 longest[at] = select_unpredictable(absent, longest[at], node);
                 found.order = select_unpredictable(absent, found.order, depth as u32 + 1);
-                found.log10_prob = f32::from_bits(select_unpredictable(absent, found.log10_prob.to_bits(), 0));
+                found.log10_prob =
+                    f32::from_bits(select_unpredictable(absent, found.log10_prob.to_bits(), 0));
                 backing_off[count] = (at, context);
                 count += usize::from(absent & (context != ABSENT));
             }
@@ -112,6 +118,10 @@ impl Trie {
         }
         while next.last().is_some_and(|last| last.nodes.is_empty() && last.backoff == 0.0) {
             next.pop();
+        }
+        // The next word will be sought here, and the caller has other work until then.
+        for (level, followers) in self.levels[1..].iter().zip(&next) {
+            level.ids.prefetch(followers.nodes.start);
         }
         let log10_prob = self.levels[longest.0].prob(longest.1) + backoff;
         (Scored { log10_prob, order: longest.0 as u32 + 1 }, next)

@@ -12,6 +12,9 @@ use crate::Result;
 use crate::io::{Container, Packed, Sections};
 use crate::parallel::Job;
 
+/// The fewest siblings that have shortcuts.
+pub(super) const SHORTCUTS_FROM: usize = 64;
+
 /// The n-grams of one order.
 #[derive(Clone, Debug, Default)]
 pub struct Level {
@@ -65,7 +68,7 @@ pub struct Trie {
     pub levels: Vec<Level>,
     /// Each large group's ids are divided evenly among its entries, and an entry tells where
     /// its share starts. A search then takes two cache misses, however large the group.
-    shortcuts: SideTable<8, 64>,
+    shortcuts: SideTable<8, SHORTCUTS_FROM>,
     /// 2^64 over the number of ids.
     id_scale: u64,
 }
@@ -201,13 +204,11 @@ impl Trie {
         if depth == 0 {
             return id as usize;
         }
-        let (level, few) = (&self.levels[depth], self.narrow(depth, siblings, id));
-        level.children.prefetch(few.start);
-        level.ids.lower_bound(few, id.into())
+        self.levels[depth].ids.lower_bound(self.narrow(depth, siblings, id), id.into())
     }
 
     /// Starts loading what a search for `id` among `siblings` reads first.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefetch_search(&self, depth: usize, siblings: &Range<usize>, id: u32) {
         match self.shortcuts.entries(depth, siblings) {
             Some((table, entries)) => table.prefetch(entries.start + self.share(id, entries.len())),
@@ -216,7 +217,7 @@ impl Trie {
     }
 
     /// The few of `siblings` among which `id` is, or would be.
-    #[inline]
+    #[inline(always)]
     pub(super) fn narrow(&self, depth: usize, siblings: Range<usize>, id: u32) -> Range<usize> {
         let Some((table, entries)) = self.shortcuts.entries(depth, &siblings) else {
             return siblings;
@@ -230,15 +231,25 @@ impl Trie {
     /// The one of `siblings` at `depth` that has this id.
     #[inline]
     pub fn find_among(&self, depth: usize, siblings: Range<usize>, id: u32) -> Option<usize> {
-        let node = self.seek(depth, Some(siblings.clone()).filter(|it| !it.is_empty())?, id);
-        (node < siblings.end && self.id(depth, node) == id).then_some(node)
+        if depth == 0 || siblings.is_empty() {
+            return Some(id as usize).filter(|node| siblings.contains(node));
+        }
+        let (level, few) = (&self.levels[depth], self.narrow(depth, siblings, id));
+        level.children.prefetch(few.start);
+        level.ids.finder()(few, id)
     }
 
     /// The followers of a node above the last level, which are none if it is absent.
     #[inline]
     pub fn followers(&self, depth: usize, node: Option<usize>) -> Followers {
-        let Some(context) = node else { return Followers { context: ABSENT, nodes: 0..0, backoff: 0.0 } };
-        Followers { context, nodes: self.children(depth, context), backoff: self.levels[depth].backoff(context) }
+        let Some(context) = node else {
+            return Followers { context: ABSENT, nodes: 0..0, backoff: 0.0 };
+        };
+        Followers {
+            context,
+            nodes: self.children(depth, context),
+            backoff: self.levels[depth].backoff(context),
+        }
     }
 
     /// For each depth, the followers of the suffix of `context` that has that length.
@@ -252,7 +263,8 @@ impl Trie {
         for depth in 0..context.len() {
             for (len, followers) in all.iter_mut().enumerate().skip(depth + 1) {
                 let id = context[context.len() - len + depth];
-                *followers = self.followers(depth, self.find_among(depth, followers.nodes.clone(), id));
+                *followers =
+                    self.followers(depth, self.find_among(depth, followers.nodes.clone(), id));
                 self.levels[depth + 1].ids.prefetch(followers.nodes.start);
             }
         }
@@ -262,7 +274,8 @@ impl Trie {
     /// Whether `id` is among `followers` at any depth beyond `depth`.
     #[inline]
     pub fn follows_longer(&self, followers: &[Followers], depth: usize, id: u32) -> bool {
-        (depth + 1..followers.len()).any(|depth| self.find_among(depth, followers[depth].nodes.clone(), id).is_some())
+        (depth + 1..followers.len())
+            .any(|depth| self.find_among(depth, followers[depth].nodes.clone(), id).is_some())
     }
 
     /// The node of an n-gram no longer than the order.

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
-use crate::hardware::prefetch;
+use crate::hardware::{prefetch, same_bytes};
 use crate::io::{Container, Packed, Sections};
 
 /// An immutable, sorted list of words with a hash index.
@@ -142,19 +142,6 @@ fn probes(hash: u64, slots: usize) -> impl Iterator<Item = usize> {
     (home..home + slots).map(move |slot| if slot < slots { slot } else { slot - slots })
 }
 
-/// Equality, without the call and the loop that cost more than a short word does.
-#[inline]
-fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len()
-        && match a.len() {
-            len @ 1..4 => (a[0] == b[0]) & (a[len / 2] == b[len / 2]) & (a[len - 1] == b[len - 1]),
-            4..=8 => {
-                (a.first_chunk::<4>() == b.first_chunk()) & (a.last_chunk::<4>() == b.last_chunk())
-            }
-            _ => a == b,
-        }
-}
-
 /// Words waiting to be looked up together, so that their cache misses overlap.
 #[derive(Debug, Default)]
 pub struct Pending {
@@ -170,7 +157,7 @@ impl Pending {
     }
 
     /// Adds a word.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, word: &str) {
         let start = self.text.len();
         self.text.push_str(word);
@@ -206,10 +193,11 @@ impl Pending {
             for (_, hash) in words {
                 vocab.index.prefetch(home(*hash, slots));
             }
-            // A word is nearly always in its home slot or the next.
+            // A word is nearly always in its home slot or one of the next two.
             ids.extend(words.iter().map(|(_, hash)| {
-                let [first, second] = [0, 1].map(|step| vocab.index.get(home(*hash, slots) + step));
-                let id = (select_unpredictable(first & 0xFF == hash & 0xFF, first, second) >> 8).wrapping_sub(1);
+                let [a, b, c] = [0, 1, 2].map(|step| vocab.index.get(home(*hash, slots) + step));
+                let either = |a: u64, b| select_unpredictable(a as u8 == *hash as u8, a, b);
+                let id = (either(a, either(b, c)) >> 8).wrapping_sub(1);
                 vocab.bounds.prefetch(id as usize);
                 id.min(vocab.len() as u64 - 1) as u32
             }));

@@ -205,7 +205,8 @@ pub enum Language {
 /// `None` locates them all.
 #[pyfunction]
 #[pyo3(signature = (
-    infile1, infile2, testfile, smoothing = "mle", *, max_unseen = Some(Count(10)), encoding = "utf-8", errors = "strict"
+    infile1, infile2, testfile, smoothing = "mle", *, max_unseen = Some(Count(10)),
+    encoding = "utf-8", errors = "strict",
 ))]
 #[pyo3(text_signature = "(infile1, infile2, testfile, smoothing='mle', *, max_unseen=10, \
     encoding='utf-8', errors='strict')")]

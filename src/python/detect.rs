@@ -64,7 +64,7 @@ pub fn write_detections(
 
 /// Identifies languages, by default with the bundled model. Threads may share it.
 ///
-/// It chooses among `languages`, or all that the model has. Below `min_confidence` it answers "und".
+/// It chooses among `languages`, or all. Below `min_confidence` it answers "und".
 #[pyclass(frozen, name = "Detector", module = "ngramfast")]
 pub struct PyDetector {
     detector: Detector,

@@ -114,7 +114,9 @@ impl PyKenlmModel {
     fn new(path: &Bound<'_, PyAny>, config: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
         let (py, _) = (path.py(), config);
         let os = py.import("os")?;
-        let path = os.getattr("path")?.call_method1("abspath", (os.call_method1("fsdecode", (path,))?,))?;
+        let path = os
+            .getattr("path")?
+            .call_method1("abspath", (os.call_method1("fsdecode", (path,))?,))?;
         let file = PathBuf::from(path.extract::<OsString>()?);
         let loaded = Call::default().run(py, |job| {
             let loaded = Model::load(&file, Decoding::default(), Trust::Verify, job);
@@ -135,7 +137,9 @@ impl PyKenlmModel {
     /// The log10 probability of a sentence of words separated by white space.
     #[pyo3(signature = (sentence, bos = true, eos = true))]
     fn score(&self, sentence: Words<'_>, bos: bool, eos: bool) -> f64 {
-        self.scorer().verbatim(&sentence.0, Ends { bos, eos }).fold(0.0, |sum, it| sum + f64::from(it.scored.log10_prob))
+        self.scorer()
+            .verbatim(&sentence.0, Ends { bos, eos })
+            .fold(0.0, |sum, it| sum + f64::from(it.scored.log10_prob))
     }
 
     /// The perplexity of a sentence, whose end counts as one more word.
@@ -146,9 +150,16 @@ impl PyKenlmModel {
 
     /// Yield (log10 probability, n-gram length, is unknown) for each word.
     #[pyo3(signature = (sentence, bos = true, eos = true))]
-    fn full_scores<'py>(&self, py: Python<'py>, sentence: Words<'_>, bos: bool, eos: bool) -> PyResult<Bound<'py, PyIterator>> {
+    fn full_scores<'py>(
+        &self,
+        py: Python<'py>,
+        sentence: Words<'_>,
+        bos: bool,
+        eos: bool,
+    ) -> PyResult<Bound<'py, PyIterator>> {
         let scores = self.scorer().verbatim(&sentence.0, Ends { bos, eos });
-        let scores: Vec<_> = scores.map(|it| (it.scored.log10_prob, it.scored.order, it.unknown)).collect();
+        let scores: Vec<_> =
+            scores.map(|it| (it.scored.log10_prob, it.scored.order, it.unknown)).collect();
         PyList::new(py, scores)?.try_iter()
     }
 
@@ -164,27 +175,46 @@ impl PyKenlmModel {
     }
 
     /// The log10 probability of `word` after `in_state`. Writes what follows to `out_state`.
-    fn BaseScore(&self, in_state: &Bound<'_, PyState>, word: Words<'_>, out_state: &Bound<'_, PyState>) -> PyResult<f32> {
+    fn BaseScore(
+        &self,
+        in_state: &Bound<'_, PyState>,
+        word: Words<'_>,
+        out_state: &Bound<'_, PyState>,
+    ) -> PyResult<f32> {
         Ok(self.BaseFullScore(in_state, word, out_state)?.log_prob)
     }
 
     /// Like `BaseScore`, with the n-gram length and whether the word is unknown.
     #[inline]
-    fn BaseFullScore(&self, in_state: &Bound<'_, PyState>, word: Words<'_>, out_state: &Bound<'_, PyState>) -> PyResult<PyFullScore> {
+    fn BaseFullScore(
+        &self,
+        in_state: &Bound<'_, PyState>,
+        word: Words<'_>,
+        out_state: &Bound<'_, PyState>,
+    ) -> PyResult<PyFullScore> {
         let (score, next) = self.scorer().advance(&in_state.try_borrow()?.0, &word.0);
         out_state.try_borrow_mut()?.0 = next;
-        Ok(PyFullScore { log_prob: score.scored.log10_prob, ngram_length: score.scored.order, oov: score.unknown })
+        Ok(PyFullScore {
+            log_prob: score.scored.log10_prob,
+            ngram_length: score.scored.order,
+            oov: score.unknown,
+        })
     }
 
     fn __contains__(&self, word: Words<'_>) -> bool {
         *word.0 != *UNK && self.model.vocab().id(&word.0).is_some()
     }
 
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>)> {
+    fn __reduce__<'py>(
+        this: &Bound<'py, Self>,
+    ) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>)> {
         Ok((this.get_type(), PyTuple::new(this.py(), [&this.get().path])?))
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(format!("<Model from {}>", py.import("os")?.getattr("path")?.call_method1("basename", (&self.path,))?.repr()?))
+        Ok(format!(
+            "<Model from {}>",
+            py.import("os")?.getattr("path")?.call_method1("basename", (&self.path,))?.repr()?
+        ))
     }
 }

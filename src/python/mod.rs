@@ -15,6 +15,7 @@ mod job;
 mod kenlm;
 mod prediction;
 mod results;
+mod settings;
 mod words;
 
 use pyo3::prelude::*;
@@ -31,9 +32,9 @@ mod core {
     #[pymodule_export]
     use super::job::{check_output, for_each_batch, set_grain};
     #[pymodule_export]
-    use super::prediction::PyPrediction;
-    #[pymodule_export]
     use super::kenlm::{PyFullScore, PyKenlmModel, PyState};
+    #[pymodule_export]
+    use super::prediction::PyPrediction;
     #[pymodule_export]
     use super::results::{PyEvaluation, PyMeasurement};
     #[pymodule_export]

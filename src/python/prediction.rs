@@ -49,9 +49,15 @@ impl Strings {
         let objects = predictions.iter().zip(&words).map(|(prediction, word)| {
             let score = match prediction.score {
                 Score::Count(count) => PyInt::new(py, count).into_any(),
-                Score::Log10(log10) => PyFloat::new(py, (log10 * std::f64::consts::LN_10).exp()).into_any(),
+                Score::Log10(log10) => {
+                    PyFloat::new(py, (log10 * std::f64::consts::LN_10).exp()).into_any()
+                }
             };
-            PyPrediction { word: word.clone_ref(py), score: score.unbind(), order: prediction.order }
+            PyPrediction {
+                word: word.clone_ref(py),
+                score: score.unbind(),
+                order: prediction.order,
+            }
         });
         PyList::new(py, objects)
     }

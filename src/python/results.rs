@@ -44,7 +44,8 @@ impl PyEvaluation {
         let (words, unknown, top1, top3) = (self.words(), self.unknown(), self.top1(), self.top3());
         let saved = self.keystrokes_saved();
         format!(
-            "Evaluation(words={words}, unknown={unknown:.4}, top1={top1:.4}, top3={top3:.4}, keystrokes_saved={saved:.4})"
+            "Evaluation(words={words}, unknown={unknown:.4}, top1={top1:.4}, \
+             top3={top3:.4}, keystrokes_saved={saved:.4})"
         )
     }
 }
@@ -86,7 +87,11 @@ impl PyMeasurement {
     }
 
     fn __repr__(&self) -> String {
-        let (all, known, Totals { tokens, unknown, .. }) = (self.perplexity(), self.perplexity_known(), self.0);
-        format!("Measurement(perplexity={all:.4}, perplexity_known={known:.4}, tokens={tokens}, unknown={unknown})")
+        let (all, known, Totals { tokens, unknown, .. }) =
+            (self.perplexity(), self.perplexity_known(), self.0);
+        format!(
+            "Measurement(perplexity={all:.4}, perplexity_known={known:.4}, \
+             tokens={tokens}, unknown={unknown})"
+        )
     }
 }

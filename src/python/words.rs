@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString};
@@ -11,10 +10,10 @@ use super::convert::{Count, Paths, Text, Threads, bundled, iterate, owned, warn}
 use super::job::Call;
 use super::prediction::Strings;
 use super::results::{PyEvaluation, PyMeasurement};
+use super::settings::{Prune, settings};
 use crate::io::{Decoding, Output, Trust};
-use crate::ngram::Counting;
 use crate::text::{Splitter, Tokenizer};
-use crate::words::{Ends, Model, Query, Report, Sampling, Settings, Smoothing, Texts, Totals};
+use crate::words::{Ends, Model, Query, Report, Sampling, Texts, Totals};
 
 /// Split `text` into sentences of tokens, as training does.
 #[pyfunction]
@@ -27,46 +26,6 @@ pub fn tokenize(
 ) -> PyResult<Vec<Vec<String>>> {
     let tokenizer = Tokenizer { splitter: Splitter::named(tokenizer)?, paragraphs };
     Ok(py.detach(|| tokenizer.sentences(&text)))
-}
-
-/// One threshold for all orders, or one for each.
-pub struct Prune(Vec<u64>);
-
-impl Default for Prune {
-    fn default() -> Self {
-        Self(vec![0, 0, 1, 1])
-    }
-}
-
-impl FromPyObject<'_, '_> for Prune {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let counts: Vec<Count> =
-            if object.hasattr("__len__")? { object.extract()? } else { vec![object.extract()?] };
-        Ok(Self(counts.iter().map(|count| count.0 as u64).collect()))
-    }
-}
-
-fn settings(
-    order: Count,
-    prune: Prune,
-    smoothing: &str,
-    tokenizer: &str,
-    paragraphs: bool,
-    min_count: Count,
-    vocab_size: Option<Count>,
-) -> PyResult<Settings> {
-    if vocab_size.is_some_and(|size| size.0 == 0) {
-        return Err(PyValueError::new_err("the vocabulary size must be at least 1"));
-    }
-    Ok(Settings {
-        tokenizer: Tokenizer { splitter: Splitter::named(tokenizer)?, paragraphs },
-        counting: Counting::new(order.0, &prune.0)?,
-        smoothing: Smoothing::named(smoothing)?,
-        min_count: min_count.0.max(1) as u64,
-        max_words: vocab_size.map(|size| size.0),
-    })
 }
 
 /// An n-gram model of words. It never changes, and threads may share it.
@@ -82,11 +41,19 @@ impl From<Model> for PyWordModel {
 
 impl PyWordModel {
     /// Passes the totals of `texts` to `keep`, in order and a batch at a time.
-    fn totals(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>, ends: Ends, mut keep: impl FnMut(Vec<Totals>) + Send) -> PyResult<()> {
+    fn totals(
+        &self,
+        texts: &Bound<'_, PyAny>,
+        threads: Option<Threads>,
+        ends: Ends,
+        mut keep: impl FnMut(Vec<Totals>) + Send,
+    ) -> PyResult<()> {
         let (py, scorer, call) = (texts.py(), self.0.scorer()?, Call::new(threads, false));
         let texts = iterate("texts", texts)?.unbind();
         call.run(py, |job| {
-            let score = |(): &mut (), batch: Vec<String>| Ok(scorer.totals(batch.iter().map(String::as_str), ends));
+            let score = |(): &mut (), batch: Vec<String>| {
+                Ok(scorer.totals(batch.iter().map(String::as_str), ends))
+            };
             let keep = |totals| {
                 keep(totals);
                 Ok(())
@@ -100,7 +67,13 @@ impl PyWordModel {
 #[pyfunction]
 #[pyo3(signature = (text = Text::default(), k = None, prefix = Text::default(), *, exclude = None))]
 #[pyo3(text_signature = "(text='', k=None, prefix='', *, exclude=None)")]
-pub fn predict<'py>(py: Python<'py>, text: Text<'_>, k: Option<Count>, prefix: Text<'_>, exclude: Option<&Bound<'_, PyAny>>) -> PyResult<Bound<'py, PyList>> {
+pub fn predict<'py>(
+    py: Python<'py>,
+    text: Text<'_>,
+    k: Option<Count>,
+    prefix: Text<'_>,
+    exclude: Option<&Bound<'_, PyAny>>,
+) -> PyResult<Bound<'py, PyList>> {
     PyWordModel::english(py)?.get().predict(py, text, k, prefix, exclude, false)
 }
 
@@ -117,7 +90,10 @@ pub fn score_files(
     errors: &str,
     threads: Option<Threads>,
 ) -> PyResult<PyMeasurement> {
-    let (report, decoding) = (Report { scorer: model.get().0.scorer()?, by_word, json }, Decoding::new(encoding, errors)?);
+    let (report, decoding) = (
+        Report { scorer: model.get().0.scorer()?, by_word, json },
+        Decoding::new(encoding, errors)?,
+    );
     let totals = Call::new(threads, false).run(model.py(), |job| {
         let mut output = Output::create("-".as_ref(), job)?;
         let totals = report.lines(&files, decoding, Some(&mut output).filter(|_| !summary), job)?;
@@ -143,15 +119,13 @@ impl PyWordModel {
     /// `vocab_size` commonest, become "<unk>". `progress` shows a bar if stderr is a terminal.
     #[staticmethod]
     #[pyo3(signature = (
-        paths, order = Count(4), prune = Prune::default(), smoothing = "backoff", tokenizer = "words", *,
-        paragraphs = false, min_count = Count(1), vocab_size = None, encoding = "utf-8", errors = "strict",
-        threads = None, progress = false,
+        paths, order = Count(4), prune = Prune::default(), smoothing = "backoff",
+        tokenizer = "words", *, paragraphs = false, min_count = Count(1), vocab_size = None,
+        encoding = "utf-8", errors = "strict", threads = None, progress = false,
     ))]
-    #[pyo3(
-        text_signature = "(paths, order=4, prune=(0, 0, 1, 1), smoothing='backoff', tokenizer='words', *, \
-        paragraphs=False, min_count=1, vocab_size=None, encoding='utf-8', errors='strict', \
-        threads=None, progress=False)"
-    )]
+    #[pyo3(text_signature = "(paths, order=4, prune=(0, 0, 1, 1), smoothing='backoff', \
+        tokenizer='words', *, paragraphs=False, min_count=1, vocab_size=None, \
+        encoding='utf-8', errors='strict', threads=None, progress=False)")]
     fn train(
         py: Python<'_>,
         paths: Paths,
@@ -178,13 +152,13 @@ impl PyWordModel {
     /// Train on any iterable of strings, read once as a stream. The options are those of `train`.
     #[staticmethod]
     #[pyo3(signature = (
-        texts, order = Count(4), prune = Prune::default(), smoothing = "backoff", tokenizer = "words", *,
-        paragraphs = false, min_count = Count(1), vocab_size = None, threads = None, progress = false,
+        texts, order = Count(4), prune = Prune::default(), smoothing = "backoff",
+        tokenizer = "words", *, paragraphs = false, min_count = Count(1), vocab_size = None,
+        threads = None, progress = false,
     ))]
-    #[pyo3(
-        text_signature = "(texts, order=4, prune=(0, 0, 1, 1), smoothing='backoff', tokenizer='words', *, \
-        paragraphs=False, min_count=1, vocab_size=None, threads=None, progress=False)"
-    )]
+    #[pyo3(text_signature = "(texts, order=4, prune=(0, 0, 1, 1), smoothing='backoff', \
+        tokenizer='words', *, paragraphs=False, min_count=1, vocab_size=None, \
+        threads=None, progress=False)")]
     fn train_texts(
         texts: &Bound<'_, PyAny>,
         order: Count,
@@ -224,8 +198,10 @@ impl PyWordModel {
         threads: Option<Threads>,
         progress: bool,
     ) -> PyResult<Self> {
-        let (splitter, decoding) = (tokenizer.map(Splitter::named).transpose()?, Decoding::new(encoding, errors)?);
-        let (model, notes) = Call::new(threads, progress).run(py, |job| Model::load(&path, decoding, Trust::Verify, job))?;
+        let (splitter, decoding) =
+            (tokenizer.map(Splitter::named).transpose()?, Decoding::new(encoding, errors)?);
+        let (model, notes) = Call::new(threads, progress)
+            .run(py, |job| Model::load(&path, decoding, Trust::Verify, job))?;
         warn(py, notes).map(|()| splitter.into_iter().fold(model, Model::with_splitter).into())
     }
 
@@ -235,7 +211,8 @@ impl PyWordModel {
         static MODEL: PyOnceLock<Py<PyWordModel>> = PyOnceLock::new();
         MODEL.get_or_try_init(py, || {
             let path = bundled(py, "english.ngf")?;
-            let (model, _) = Call::default().run(py, |job| Model::load(&path, Decoding::default(), Trust::Bundled, job))?;
+            let (model, _) = Call::default()
+                .run(py, |job| Model::load(&path, Decoding::default(), Trust::Bundled, job))?;
             Py::new(py, Self::from(model))
         })
     }
@@ -264,7 +241,10 @@ impl PyWordModel {
     ///
     /// Unseen contexts back off to shorter ones, and ties sort by word. `prefix` is what has
     /// been typed of the word. "</s>", "<unk>" and classes such as "<num>" need `special`.
-    #[pyo3(signature = (text = Text::default(), k = None, prefix = Text::default(), *, exclude = None, special = false))]
+    #[pyo3(signature = (
+        text = Text::default(), k = None, prefix = Text::default(), *, exclude = None,
+        special = false,
+    ))]
     #[pyo3(text_signature = "($self, text='', k=None, prefix='', *, exclude=None, special=False)")]
     fn predict<'py>(
         &self,
@@ -291,33 +271,63 @@ impl PyWordModel {
 
     /// `score` for each of `texts`, on all cores unless `threads` says otherwise.
     #[pyo3(signature = (texts, threads = None, *, bos = true, eos = true))]
-    fn score_many(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>, bos: bool, eos: bool) -> PyResult<Vec<f64>> {
+    fn score_many(
+        &self,
+        texts: &Bound<'_, PyAny>,
+        threads: Option<Threads>,
+        bos: bool,
+        eos: bool,
+    ) -> PyResult<Vec<f64>> {
         let mut scores = Vec::new();
-        self.totals(texts, threads, Ends { bos, eos }, |totals| scores.extend(totals.iter().map(|it| it.log10_prob)))?;
+        self.totals(texts, threads, Ends { bos, eos }, |totals| {
+            scores.extend(totals.iter().map(|it| it.log10_prob));
+        })?;
         Ok(scores)
     }
 
     /// (token, log10 probability, n-gram order, is unknown) for each word and sentence end.
     #[pyo3(signature = (text, *, bos = true, eos = true))]
-    fn word_scores(&self, text: Text<'_>, bos: bool, eos: bool) -> PyResult<Vec<(String, f32, u32, bool)>> {
+    fn word_scores(
+        &self,
+        text: Text<'_>,
+        bos: bool,
+        eos: bool,
+    ) -> PyResult<Vec<(String, f32, u32, bool)>> {
         let scores = self.0.scorer()?.by_word(&text, Ends { bos, eos }).into_iter();
-        Ok(scores.map(|(word, it)| (word, it.scored.log10_prob, it.scored.order, it.unknown)).collect())
+        Ok(scores
+            .map(|(word, it)| (word, it.scored.log10_prob, it.scored.order, it.unknown))
+            .collect())
     }
 
     /// Both perplexities of one text or many, with their tokens and unknown words.
     ///
     /// Texts without words add nothing.
     #[pyo3(signature = (texts, threads = None))]
-    fn measure(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>) -> PyResult<PyMeasurement> {
-        let texts = if texts.is_instance_of::<PyString>() { PyList::new(texts.py(), [texts])?.into_any() } else { texts.clone() };
+    fn measure(
+        &self,
+        texts: &Bound<'_, PyAny>,
+        threads: Option<Threads>,
+    ) -> PyResult<PyMeasurement> {
+        let texts = if texts.is_instance_of::<PyString>() {
+            PyList::new(texts.py(), [texts])?.into_any()
+        } else {
+            texts.clone()
+        };
         let mut sum = Totals::default();
-        self.totals(&texts, threads, Ends::BOTH, |totals| sum = Totals::of_words([sum].into_iter().chain(totals)))?;
+        self.totals(&texts, threads, Ends::BOTH, |totals| {
+            sum = Totals::of_words([sum].into_iter().chain(totals));
+        })?;
         Ok(PyMeasurement(sum.expect_words()?))
     }
 
     /// The perplexity of one text or many; over the known words only if not `include_unknown`.
     #[pyo3(signature = (texts, threads = None, *, include_unknown = true))]
-    fn perplexity(&self, texts: &Bound<'_, PyAny>, threads: Option<Threads>, include_unknown: bool) -> PyResult<f64> {
+    fn perplexity(
+        &self,
+        texts: &Bound<'_, PyAny>,
+        threads: Option<Threads>,
+        include_unknown: bool,
+    ) -> PyResult<f64> {
         Ok(self.measure(texts, threads)?.0.perplexity(include_unknown))
     }
 
@@ -325,9 +335,18 @@ impl PyWordModel {
     ///
     /// The same `seed` gives the same text. A `temperature` below 1 is more predictable, and 0
     /// always takes the likeliest word.
-    #[pyo3(signature = (start = Text::default(), seed = Count(0), temperature = 1.0, *, max_words = Count(100)))]
+    #[pyo3(signature = (
+        start = Text::default(), seed = Count(0), temperature = 1.0, *, max_words = Count(100),
+    ))]
     #[pyo3(text_signature = "($self, start='', seed=0, temperature=1.0, *, max_words=100)")]
-    fn generate(&self, py: Python<'_>, start: Text<'_>, seed: Count, temperature: f64, max_words: Count) -> PyResult<String> {
+    fn generate(
+        &self,
+        py: Python<'_>,
+        start: Text<'_>,
+        seed: Count,
+        temperature: f64,
+        max_words: Count,
+    ) -> PyResult<String> {
         let sampling = Sampling { seed: seed.0 as u64, temperature, max_words: max_words.0 };
         Call::default().run(py, |job| self.0.generate(&start, sampling, job))
     }
@@ -362,7 +381,9 @@ impl PyWordModel {
     }
 
     /// Predict every word of held-out text files from the words before it.
-    #[pyo3(signature = (paths, *, encoding = "utf-8", errors = "strict", threads = None, progress = false))]
+    #[pyo3(signature = (
+        paths, *, encoding = "utf-8", errors = "strict", threads = None, progress = false,
+    ))]
     fn evaluate(
         &self,
         py: Python<'_>,

@@ -70,14 +70,20 @@ pub fn pieces(text: &str) -> impl Iterator<Item = (Gap, Range<usize>)> {
     let bytes = text.as_bytes();
     let mut edges = Edges { bytes, next_block: 0, bits: 0, after_space: 1 };
     let mut end = 0;
-    std::iter::from_fn(#[inline(always)] move || {
-        (end < bytes.len()).then(#[inline(always)] || {
-            let start = edges.next();
-            let gap = Gap::of(&bytes[end..start]);
-            end = edges.next();
-            (gap, start..end)
-        })
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            (end < bytes.len()).then(
+                #[inline(always)]
+                || {
+                    let start = edges.next();
+                    let gap = Gap::of(&bytes[end..start]);
+                    end = edges.next();
+                    (gap, start..end)
+                },
+            )
+        },
+    )
 }
 
 /// Where the last `count` pieces of `text` start; 0 if it has fewer.

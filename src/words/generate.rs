@@ -46,15 +46,26 @@ impl Model {
     /// `start`, continued to the end of its sentence.
     pub fn generate(&self, start: &str, sampling: Sampling, job: &Job<'_>) -> Result<String> {
         if !(0.0..f64::INFINITY).contains(&sampling.temperature) {
-            return Err(Error::Argument(format!("the temperature must be 0 or more, not {}", sampling.temperature)));
+            return Err(Error::Argument(format!(
+                "the temperature must be 0 or more, not {}",
+                sampling.temperature
+            )));
         }
         let mut sampler = Sampler { model: self, sampling, draws: 0, urns: HashMap::new() };
         let (mut sentence, mut text) = (self.current_sentence(start), start.to_owned());
         for _ in 0..sampling.max_words {
             job.check()?;
             let followers = self.followers(&sentence);
-            let likeliest = || self.choose(&followers, 0..self.vocab.len() as u32, 1, |id| self.is_spoken(id)).first().map(|it| it.id);
-            let Some(id) = sampler.draw(&followers).or_else(likeliest).filter(|&id| id != self.special.eos) else { break };
+            let likeliest = || {
+                self.choose(&followers, 0..self.vocab.len() as u32, 1, |id| self.is_spoken(id))
+                    .first()
+                    .map(|it| it.id)
+            };
+            let Some(id) =
+                sampler.draw(&followers).or_else(likeliest).filter(|&id| id != self.special.eos)
+            else {
+                break;
+            };
             self.settings.tokenizer.join(&mut text, self.spelling(id));
             sentence.push(id);
         }
@@ -71,7 +82,8 @@ impl Sampler<'_> {
     /// A number from 0 up to 1.
     fn uniform(&mut self) -> f64 {
         self.draws += 1;
-        let state = mix(self.sampling.seed ^ 0xA076_1D64_78BD_642F, 0x9E37_79B9_7F4A_7C15).wrapping_add(self.draws.wrapping_mul(0xA076_1D64_78BD_642F));
+        let state = mix(self.sampling.seed ^ 0xA076_1D64_78BD_642F, 0x9E37_79B9_7F4A_7C15)
+            .wrapping_add(self.draws.wrapping_mul(0xA076_1D64_78BD_642F));
         (mix(state, state ^ 0xE703_7ED1_A0B4_28DB) >> 11) as f64 / (1_u64 << 53) as f64
     }
 
@@ -81,7 +93,8 @@ impl Sampler<'_> {
         for (depth, group) in followers.iter().enumerate().rev().filter(|_| temperature > 1e-6) {
             let key = (depth, group.nodes.start);
             if !group.nodes.is_empty() {
-                let urn = self.urns.entry(key).or_insert_with(|| urn(model, depth, group, temperature));
+                let urn =
+                    self.urns.entry(key).or_insert_with(|| urn(model, depth, group, temperature));
                 orders.extend(urn.log_total.is_finite().then_some((key, urn.log_total + backoff)));
             }
             // Counts of different orders cannot be compared, so the longest context decides.

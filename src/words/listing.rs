@@ -25,7 +25,9 @@ impl Model {
 
     fn expect_counts(&self) -> Result<()> {
         if self.trie.levels[0].counts.is_empty() {
-            return Err(Error::Argument("a model from an ARPA file has no counts; train one from the text".into()));
+            return Err(Error::Argument(
+                "a model from an ARPA file has no counts; train one from the text".into(),
+            ));
         }
         Ok(())
     }

@@ -5,11 +5,13 @@ use std::path::Path;
 use super::ranking::{Ranking, merit};
 use super::spellings::Spellings;
 use super::{Settings, Smoothing, arpa};
-use crate::io::{Container, Content, Decoding, Input, Kind, Packed, Sections, Trust, display_name, map};
+use crate::io::{
+    Container, Content, Decoding, Input, Kind, Packed, Sections, Trust, display_name, map,
+};
 use crate::ngram::{Counting, Trie, Vocab};
 use crate::parallel::Job;
-use crate::{Error, Result};
 use crate::text::{BOS, EOS, SPECIAL, Splitter, Tokenizer, UNK};
+use crate::{Error, Result};
 
 /// An immutable n-gram model of words. Cloning it shares its arrays.
 #[derive(Clone, Debug)]
@@ -47,7 +49,12 @@ impl Model {
     }
 
     /// Maps a model file into memory, or reads an ARPA file. Also returns notes on the latter.
-    pub fn load(path: &Path, decoding: Decoding, trust: Trust, job: &Job<'_>) -> Result<(Self, Vec<String>)> {
+    pub fn load(
+        path: &Path,
+        decoding: Decoding,
+        trust: Trust,
+        job: &Job<'_>,
+    ) -> Result<(Self, Vec<String>)> {
         let (name, bytes) = (display_name(path), map(path)?);
         if Content::of(&bytes) != Content::Model && !bytes.is_empty() {
             let input = if path.is_file() {
@@ -57,10 +64,13 @@ impl Model {
             };
             match input.content {
                 Content::Kenlm => {
-                    let problem = "this is KenLM's binary format, which only KenLM reads; use the ARPA file that it was built from";
+                    let problem = "this is KenLM's binary format, which only KenLM reads; \
+                                   use the ARPA file that it was built from";
                     return Err(Error::file(&name, problem));
                 }
-                Content::Model => return Err(Error::file(&name, "the model is compressed; unpack it first")),
+                Content::Model => {
+                    return Err(Error::file(&name, "the model is compressed; unpack it first"));
+                }
                 Content::Arpa => return Self::from_arpa(input, job),
                 Content::Text if arpa::is_arpa_name(path) => return Self::from_arpa(input, job),
                 _ => {}
@@ -87,7 +97,14 @@ impl Model {
         let vocab = Vocab::read(file)?;
         let trie = Trie::read(file, settings.counting.order(), vocab.len())?;
         let special = Special::find(&vocab).ok_or_else(|| file.damaged("a marker is missing"))?;
-        Ok(Self { ranking: Ranking::read(file, &trie)?, spellings: Spellings::read(file)?, settings, vocab, trie, special })
+        Ok(Self {
+            ranking: Ranking::read(file, &trie)?,
+            spellings: Spellings::read(file)?,
+            settings,
+            vocab,
+            trie,
+            special,
+        })
     }
 
     /// Writes a model file, or an ARPA file if the name ends in `.arpa`, `.arpa.gz` or `.arpa.zst`.

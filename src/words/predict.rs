@@ -104,17 +104,25 @@ impl Model {
 
     /// The best `k` of `followers` whose ids lie in `ids` and are `allowed`.
     #[inline]
-    pub(super) fn choose(&self, followers: &[Followers], ids: Range<u32>, k: usize, allowed: impl Fn(u32) -> bool) -> Predictions {
+    pub(super) fn choose(
+        &self,
+        followers: &[Followers],
+        ids: Range<u32>,
+        k: usize,
+        allowed: impl Fn(u32) -> bool,
+    ) -> Predictions {
         let (trie, mut chosen, mut backoff) = (&self.trie, Predictions::new(), 0.0);
         let log10 = |it: &Prediction| if let Score::Log10(log10) = it.score { log10 } else { 0.0 };
         for (depth, group) in followers.iter().enumerate() {
             let level = &trie.levels[depth];
-            if self.has_probabilities() { &level.probs } else { &level.counts }.prefetch(group.nodes.start);
+            if self.has_probabilities() { &level.probs } else { &level.counts }
+                .prefetch(group.nodes.start);
             self.ranking.prefetch(depth, &group.nodes);
         }
         for (depth, group) in followers.iter().enumerate().rev() {
             let level = &trie.levels[depth];
-            let prediction = |node, score| Prediction { id: trie.id(depth, node), score, order: depth + 1 };
+            let prediction =
+                |node, score| Prediction { id: trie.id(depth, node), score, order: depth + 1 };
             let is_chosen = |id| chosen.len() <= 16 && chosen.iter().any(|it| it.id == id);
             let is_new = |id| !is_chosen(id) && !trie.follows_longer(followers, depth, id);
             if self.has_probabilities() {
@@ -122,9 +130,14 @@ impl Model {
                 // overall are among the best new words of each order.
                 let to_beat = chosen.get(k.wrapping_sub(1)).map(|it| log10(it) - backoff - 1e-5);
                 let floor = to_beat.map_or(0, |it| log_merit((it as f32).min(-0.0)));
-                let best = self.best_of(depth, &group.nodes, &ids, (k, floor), |id, _| allowed(id) && is_new(id));
+                let best = self.best_of(depth, &group.nodes, &ids, (k, floor), |id, _| {
+                    allowed(id) && is_new(id)
+                });
                 for &node in &best {
-                    chosen.push(prediction(node, Score::Log10(backoff + f64::from(level.prob(node)))));
+                    chosen.push(prediction(
+                        node,
+                        Score::Log10(backoff + f64::from(level.prob(node))),
+                    ));
                 }
                 chosen.sort_unstable_by(|a, b| log10(b).total_cmp(&log10(a)).then(a.id.cmp(&b.id)));
                 chosen.truncate(k);
@@ -132,7 +145,9 @@ impl Model {
             } else if chosen.len() < k {
                 // All that follows a longer context has been chosen already.
                 let is_new = |id| if chosen.len() <= 16 { !is_chosen(id) } else { is_new(id) };
-                let accept = |id, node| allowed(id) && is_new(id) && (depth > 0 || level.counts.get(node) > 0);
+                let accept = |id, node| {
+                    allowed(id) && is_new(id) && (depth > 0 || level.counts.get(node) > 0)
+                };
                 let best = self.best_of(depth, &group.nodes, &ids, (k - chosen.len(), 0), accept);
                 for &node in &best {
                     chosen.push(prediction(node, Score::Count(level.counts.get(node))));
@@ -145,14 +160,31 @@ impl Model {
     /// The best `siblings` whose ids lie in `ids` and that pass `accept(id, node)`. The `limits`
     /// are how many, and the lowest merit.
     #[inline]
-    fn best_of(&self, depth: usize, siblings: &Range<usize>, ids: &Range<u32>, limits: (usize, u64), accept: impl Fn(u32, usize) -> bool) -> Best {
+    fn best_of(
+        &self,
+        depth: usize,
+        siblings: &Range<usize>,
+        ids: &Range<u32>,
+        limits: (usize, u64),
+        accept: impl Fn(u32, usize) -> bool,
+    ) -> Best {
         if siblings.is_empty() {
             return Best::new();
         }
         let (trie, level) = (&self.trie, &self.trie.levels[depth]);
         let seek = |id| trie.seek(depth, siblings.clone(), id);
-        let wanted = if ids.len() == self.vocab.len() { siblings.clone() } else { seek(ids.start)..seek(ids.end) };
+        let wanted = if ids.len() == self.vocab.len() {
+            siblings.clone()
+        } else {
+            seek(ids.start)..seek(ids.end)
+        };
         let accept = |node| accept(trie.id(depth, node), node);
-        self.ranking.best(depth, [siblings.clone(), wanted], limits, |node| merit(level, node), accept)
+        self.ranking.best(
+            depth,
+            [siblings.clone(), wanted],
+            limits,
+            |node| merit(level, node),
+            accept,
+        )
     }
 }

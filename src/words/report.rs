@@ -23,11 +23,18 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     /// Scores every line of `paths`, writing to `output` if there is one, and returns the sum.
-    pub fn lines(&self, paths: &[PathBuf], decoding: Decoding, mut output: Option<&mut Output<'_>>, job: &Job<'_>) -> Result<Totals> {
+    pub fn lines(
+        &self,
+        paths: &[PathBuf],
+        decoding: Decoding,
+        mut output: Option<&mut Output<'_>>,
+        job: &Job<'_>,
+    ) -> Result<Totals> {
         check_inputs(paths)?;
         let (mut sum, written) = (Totals::default(), output.is_some());
         let work = |text: &str| {
-            let (totals, mut lines) = (self.scorer.totals(text.split_terminator('\n'), Ends::BOTH), Vec::new());
+            let (totals, mut lines) =
+                (self.scorer.totals(text.split_terminator('\n'), Ends::BOTH), Vec::new());
             for (line, totals) in text.split_terminator('\n').zip(&totals).filter(|_| written) {
                 self.write(line, totals, &mut lines).expect("writing to memory cannot fail");
             }
@@ -47,12 +54,21 @@ impl Report<'_> {
         let Totals { log10_prob, tokens, unknown, .. } = *totals;
         let (score, perplexity) = (log10_prob as f32, totals.perplexity(true));
         let words = if self.by_word { self.scorer.by_word(text, Ends::BOTH) } else { Vec::new() };
-        let words = words.iter().map(|(word, it)| (word, it.scored.log10_prob, it.scored.order, it.unknown));
+        let words = words
+            .iter()
+            .map(|(word, it)| (word, it.scored.log10_prob, it.scored.order, it.unknown));
         if self.json {
             let (score, perplexity) = (serde_json::to_string(&score)?, json!(perplexity));
-            write!(line, r#"{{"score": {score}, "perplexity": {perplexity}, "tokens": {tokens}, "unknown": {unknown}"#)?;
+            write!(
+                line,
+                r#"{{"score": {score}, "perplexity": {perplexity}, "tokens": {tokens}, "unknown": {unknown}"#
+            )?;
             if self.by_word {
-                write!(line, r#", "words": {}"#, serde_json::to_string(&words.collect::<Vec<_>>())?)?;
+                write!(
+                    line,
+                    r#", "words": {}"#,
+                    serde_json::to_string(&words.collect::<Vec<_>>())?
+                )?;
             }
             return writeln!(line, "}}");
         }

@@ -39,8 +39,11 @@ pub struct Totals {
 impl Totals {
     /// The perplexity, with the unknown words or without them.
     pub fn perplexity(&self, with_unknown: bool) -> f64 {
-        let (log10_prob, tokens) =
-            if with_unknown { (self.log10_prob, self.tokens) } else { (self.log10_prob_known, self.tokens - self.unknown) };
+        let (log10_prob, tokens) = if with_unknown {
+            (self.log10_prob, self.tokens)
+        } else {
+            (self.log10_prob_known, self.tokens - self.unknown)
+        };
         10_f64.powf(-log10_prob / tokens as f64)
     }
 
@@ -88,7 +91,9 @@ impl Model {
             return Ok(Scorer(self));
         }
         Err(Error::Argument(
-            "a backoff model has counts but no probabilities; train it again with --smoothing kneser-ney".into(),
+            "a backoff model has counts but no probabilities; \
+             train it again with --smoothing kneser-ney"
+                .into(),
         ))
     }
 }
@@ -119,16 +124,23 @@ impl Scorer<'_> {
     }
 
     /// The id and score of each of `words`. No n-gram reaches back across the id `restart`.
-    fn each(self, words: &Pending, restart: u32) -> impl Iterator<Item = (u32, TokenScore)> + use<> {
+    fn each(
+        self,
+        words: &Pending,
+        restart: u32,
+    ) -> impl Iterator<Item = (u32, TokenScore)> + use<> {
         let unk = self.0.special.unk;
         let ids = words.ids(&self.0.vocab, unk);
         let scores = self.0.trie.score_ids(&ids, restart);
-        ids.into_iter().zip(scores).map(move |(id, scored)| (id, TokenScore { scored, unknown: id == unk }))
+        ids.into_iter()
+            .zip(scores)
+            .map(move |(id, scored)| (id, TokenScore { scored, unknown: id == unk }))
     }
 
     /// The totals of each of `texts`. Many short texts are quicker together than one by one.
     pub fn totals<'t>(self, texts: impl Iterator<Item = &'t str>, ends: Ends) -> Vec<Totals> {
-        let (mut words, mut lens, mut all) = (Pending::with_capacity(200), SmallVec::<[usize; 4]>::new(), Vec::new());
+        let (mut words, mut lens, mut all) =
+            (Pending::with_capacity(200), SmallVec::<[usize; 4]>::new(), Vec::new());
         let (mut texts, bos) = (texts.peekable(), self.0.special.bos);
         while let Some(text) = texts.next() {
             let start = words.len();
@@ -141,10 +153,13 @@ impl Scorer<'_> {
             let mut scores = self.each(&words, bos);
             all.extend(lens.drain(..).map(|len| {
                 let mut totals = Totals::default();
-                for (_, TokenScore { scored, unknown }) in scores.by_ref().take(len).filter(|it| it.0 != bos) {
+                for (_, TokenScore { scored, unknown }) in
+                    scores.by_ref().take(len).filter(|it| it.0 != bos)
+                {
                     let log10_prob = f64::from(scored.log10_prob);
                     let log10_prob_known = if unknown { 0.0 } else { log10_prob };
-                    totals += Totals { log10_prob, log10_prob_known, tokens: 1, unknown: unknown.into() };
+                    totals +=
+                        Totals { log10_prob, log10_prob_known, tokens: 1, unknown: unknown.into() };
                 }
                 totals
             }));
@@ -167,7 +182,12 @@ impl Scorer<'_> {
     pub fn verbatim(self, text: &str, ends: Ends) -> impl Iterator<Item = TokenScore> + use<> {
         let mut words = Pending::with_capacity(text.len());
         let pieces = pieces(text).filter(|it| !it.1.is_empty()).map(|(_, piece)| &text[piece]);
-        ends.bos.then_some(BOS).into_iter().chain(pieces).chain(ends.eos.then_some(EOS)).for_each(|word| words.push(word));
+        ends.bos
+            .then_some(BOS)
+            .into_iter()
+            .chain(pieces)
+            .chain(ends.eos.then_some(EOS))
+            .for_each(|word| words.push(word));
         self.each(&words, u32::MAX).skip(ends.bos.into()).map(|it| it.1)
     }
 

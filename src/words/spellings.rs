@@ -29,8 +29,11 @@ impl Model {
     /// The same model, suggesting each of `words` as it is spelled here.
     pub fn with_spellings(&self, words: &[String]) -> Result<Self> {
         let unknown = |word| Error::Argument(format!("{word:?} is not a word of this model"));
-        let id = |word: &String| self.vocab.id(&self.settings.tokenizer.spell(word)).ok_or_else(|| unknown(word.clone()));
-        let mut words = words.iter().map(|word| Ok((id(word)?, &**word))).collect::<Result<Vec<_>>>()?;
+        let id = |word: &String| {
+            self.vocab.id(&self.settings.tokenizer.spell(word)).ok_or_else(|| unknown(word.clone()))
+        };
+        let mut words =
+            words.iter().map(|word| Ok((id(word)?, &**word))).collect::<Result<Vec<_>>>()?;
         words.sort_unstable();
         let (mut text, mut bounds) = (String::new(), vec![0]);
         for (_, word) in &words {
@@ -38,7 +41,8 @@ impl Model {
             bounds.push(text.len() as u64);
         }
         let ids = Packed::of(words.iter().map(|word| word.0.into()));
-        let spellings = Spellings { ids, bounds: Packed::of(bounds.into_iter()), text: text.into() };
+        let spellings =
+            Spellings { ids, bounds: Packed::of(bounds.into_iter()), text: text.into() };
         Ok(Self { spellings, ..self.clone() })
     }
 
@@ -46,7 +50,8 @@ impl Model {
     pub fn spelling(&self, id: u32) -> &str {
         let Spellings { ids, bounds, text } = &self.spellings;
         let at = ids.lower_bound(0..ids.len(), id.into());
-        let own = (at < ids.len() && ids.get(at) == u64::from(id)).then(|| &text[bounds.span(at, text.len())]);
+        let own = (at < ids.len() && ids.get(at) == u64::from(id))
+            .then(|| &text[bounds.span(at, text.len())]);
         own.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_else(|| self.vocab.word(id))
     }
 }

@@ -20,7 +20,8 @@ pub enum Smoothing {
 
 impl Smoothing {
     /// Every smoothing by name. Model files store a position in this list.
-    pub const ALL: [(&str, Self); 3] = [("backoff", Self::Backoff), ("kneser-ney", Self::KneserNey), ("arpa", Self::Arpa)];
+    pub const ALL: [(&str, Self); 3] =
+        [("backoff", Self::Backoff), ("kneser-ney", Self::KneserNey), ("arpa", Self::Arpa)];
 
     /// The smoothing that users call `name`, among those that training can do.
     pub fn named(name: &str) -> Result<Self> {
@@ -57,21 +58,33 @@ impl Model {
     ) -> Result<(Self, Vec<String>)> {
         let Corpus { mut vocab, stream, mut notes } =
             Corpus::read(texts, settings.tokenizer, settings.min_count, settings.max_words, job)?;
-        let protected = [BOS, EOS, UNK].map(|marker| vocab.id(marker).expect("markers are always kept"));
+        let protected =
+            [BOS, EOS, UNK].map(|marker| vocab.id(marker).expect("markers are always kept"));
         let mut trie = if settings.smoothing == Smoothing::Backoff {
             settings.counting.count(stream, job)?
         } else {
-            let rules = KneserNey { prune: settings.counting.prune(), bos: stream.bos, protected: &protected };
-            let smoothed = rules.smooth(Counting::new(settings.counting.order(), &[0])?.count(stream, job)?, job)?;
+            let rules = KneserNey {
+                prune: settings.counting.prune(),
+                bos: stream.bos,
+                protected: &protected,
+            };
+            let smoothed = rules
+                .smooth(Counting::new(settings.counting.order(), &[0])?.count(stream, job)?, job)?;
             let orders: Vec<String> = smoothed.fallbacks.iter().map(usize::to_string).collect();
             notes.extend((!orders.is_empty()).then(|| {
-                format!("too few rare n-grams to estimate the discounts of order {}; using 0.5, 1 and 1.5", orders.join(", "))
+                format!(
+                    "too few rare n-grams to estimate the discounts of order {}; \
+                     using 0.5, 1 and 1.5",
+                    orders.join(", ")
+                )
             }));
             smoothed.trie
         };
         let threshold = settings.counting.prune()[0];
         if threshold > 0 {
-            let keep = |&id: &usize| trie.levels[0].counts.get(id) > threshold || protected.contains(&(id as u32));
+            let keep = |&id: &usize| {
+                trie.levels[0].counts.get(id) > threshold || protected.contains(&(id as u32))
+            };
             let kept: Vec<usize> = (0..vocab.len()).filter(keep).collect();
             vocab = Vocab::new(kept.iter().map(|&id| vocab.word(id as u32)));
             trie = trie.renumbered(&kept, job)?;

@@ -17,7 +17,13 @@ from ngramfast.cli.output import note
 def configure(parser: Parser) -> None:
     add = parser.add_argument
     add("corpus", nargs="+", metavar="CORPUS", help="text files, or -")
-    add("-o", "--output", required=True, metavar="MODEL", help="the file to write; ARPA if named .arpa or .arpa.gz")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="MODEL",
+        help="the file to write; ARPA if named .arpa or .arpa.gz",
+    )
     add("--order", type=positive, default=4, metavar="N", help="longest n-gram (default: 4)")
     add(
         "--prune",

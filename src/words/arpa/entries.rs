@@ -53,11 +53,17 @@ impl Section<'_> {
         for (gap, piece) in pieces(&block.text) {
             if matches!(gap, Gap::Line | Gap::Paragraph) {
                 if !fields.is_empty() {
-                    let weights = self.weights(&fields, line, &mut tally).map_err(|problem| Error::line(self.file, line, problem))?;
+                    let weights = self
+                        .weights(&fields, line, &mut tally)
+                        .map_err(|problem| Error::line(self.file, line, problem))?;
                     visit(&fields[1..=self.order], weights);
                     fields.clear();
                 }
-                line += if gap == Gap::Line { 1 } else { block.text[end..piece.start].matches('\n').count() as u64 };
+                line += if gap == Gap::Line {
+                    1
+                } else {
+                    block.text[end..piece.start].matches('\n').count() as u64
+                };
             }
             end = piece.end;
             fields.push(&block.text[piece]);
@@ -65,16 +71,26 @@ impl Section<'_> {
         Ok(tally)
     }
 
-    #[inline]
-    fn weights(self, fields: &[&str], line: u64, tally: &mut Tally) -> std::result::Result<Weights, String> {
+    #[inline(always)]
+    fn weights(
+        self,
+        fields: &[&str],
+        line: u64,
+        tally: &mut Tally,
+    ) -> std::result::Result<Weights, String> {
         if !(self.order + 1..=self.order + 2).contains(&fields.len()) {
-            return Err(format!("expected a log probability, {} words and at most a back-off weight", self.order));
+            return Err(format!(
+                "expected a log probability, {} words and at most a back-off weight",
+                self.order
+            ));
         }
         let number = |field: &str| {
-            let number = field.parse().ok().filter(|&number| number < f32::INFINITY);
+            let number = fast_float2::parse::<f64, _>(field).ok().map(|number| number as f32);
+            let number = number.filter(|&number| number < f32::INFINITY);
             number.ok_or_else(|| format!("expected a number, not {field:?}"))
         };
-        let (prob, backoff) = (number(fields[0])?, fields.get(self.order + 1).map_or(Ok(0.0), |it| number(it))?);
+        let (prob, backoff) =
+            (number(fields[0])?, fields.get(self.order + 1).map_or(Ok(0.0), |it| number(it))?);
         *tally += Tally {
             entries: 1,
             positive: (prob > 0.0).into(),

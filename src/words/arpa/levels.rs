@@ -80,11 +80,18 @@ impl NextLevel {
 
     /// `trie` with this level added. It keeps back-off weights unless it `is_last`.
     pub fn finish(self, trie: Trie, is_last: bool, file: &str, job: &Job<'_>) -> Result<Trie> {
-        let (parents, len) = (trie.len(trie.order() - 1), self.buckets.iter().map(Vec::len).sum::<usize>());
+        let (parents, len) =
+            (trie.len(trie.order() - 1), self.buckets.iter().map(Vec::len).sum::<usize>());
         if u32::try_from(len).is_err() {
-            return Err(Error::file(file, "an ARPA file may have at most 2^32 n-grams of each order"));
+            return Err(Error::file(
+                file,
+                "an ARPA file may have at most 2^32 n-grams of each order",
+            ));
         }
-        let empty = || [trie.len(0) as u64, u32::MAX.into(), u32::MAX.into(), len as u64].map(PackedBuilder::new);
+        let empty = || {
+            [trie.len(0) as u64, u32::MAX.into(), u32::MAX.into(), len as u64]
+                .map(PackedBuilder::new)
+        };
         let mut whole = empty();
         job.pipeline(
             self.buckets.into_iter().enumerate().map(Ok),
@@ -104,7 +111,11 @@ impl NextLevel {
                 let mut part = empty();
                 part[0].extend(entries.iter().map(|entry| entry.id.into()));
                 part[1].extend(entries.iter().map(|entry| entry.weights.prob.to_bits().into()));
-                part[2].extend(entries[..if is_last { 0 } else { entries.len() }].iter().map(|it| it.weights.backoff.to_bits().into()));
+                part[2].extend(
+                    entries[..if is_last { 0 } else { entries.len() }]
+                        .iter()
+                        .map(|it| it.weights.backoff.to_bits().into()),
+                );
                 part[3].extend(starts.into_iter());
                 Ok(part)
             },
@@ -128,7 +139,11 @@ impl NextLevel {
 /// The error for an n-gram that is listed twice.
 pub fn duplicate(file: &str, both: [Weights; 2]) -> Error {
     let (first, second) = (both[0].line.min(both[1].line), both[0].line.max(both[1].line));
-    Error::line(file, second.into(), format!("a duplicate of the n-gram on line {first}; remove one of them"))
+    Error::line(
+        file,
+        second.into(),
+        format!("a duplicate of the n-gram on line {first}; remove one of them"),
+    )
 }
 
 /// Builds `trie` again with its `orphans`, and with the contexts that they need.
@@ -141,7 +156,10 @@ pub fn adopt(trie: &Trie, orphans: &[Orphan], file: &str, job: &Job<'_>) -> Resu
     for (depth, level) in trie.levels.iter().enumerate().skip(1) {
         let (mut grams, mut added) = (Grams::default(), HashSet::new());
         for node in 0..trie.len(depth) {
-            grams.push(&trie.ngram(depth, node), Weights { prob: level.prob(node), backoff: level.backoff(node), line: 0 });
+            grams.push(
+                &trie.ngram(depth, node),
+                Weights { prob: level.prob(node), backoff: level.backoff(node), line: 0 },
+            );
         }
         for (ids, weights) in orphans.iter().filter(|orphan| orphan.0.len() == depth + 1) {
             added.insert(&ids[..]);
@@ -150,8 +168,13 @@ pub fn adopt(trie: &Trie, orphans: &[Orphan], file: &str, job: &Job<'_>) -> Resu
         for context in orphans.iter().filter_map(|orphan| orphan.0.get(..=depth)) {
             if trie.find(context).is_none() && added.insert(context) {
                 let lower = grown.score_ids(&context[1..], u32::MAX)[depth - 1].log10_prob;
-                let backoff = grown.find(&context[..depth]).map_or(0.0, |node| grown.levels[depth - 1].backoff(node));
-                grams.push(context, Weights { prob: (lower + backoff).min(0.0), backoff: 0.0, line: 0 });
+                let backoff = grown
+                    .find(&context[..depth])
+                    .map_or(0.0, |node| grown.levels[depth - 1].backoff(node));
+                grams.push(
+                    context,
+                    Weights { prob: (lower + backoff).min(0.0), backoff: 0.0, line: 0 },
+                );
             }
         }
         let mut next = NextLevel::below(&grown);

@@ -3,6 +3,7 @@
 use super::entries::{Section, Tally, Weights};
 use super::levels::{Grams, NextLevel, adopt, duplicate, place};
 use super::sections::{Block, Sections};
+use crate::hardware::same_bytes;
 use crate::io::{Input, Packed};
 use crate::ngram::{Level, MAX_ORDER, Pending, Trie, Vocab};
 use crate::parallel::Job;
@@ -19,19 +20,24 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
     let (file, declared) = (sections.name.clone(), header(&mut sections)?);
     let (mut total, mut notes, mut orphans) = (Tally::default(), Vec::new(), Vec::new());
     let section = |order| Section { file: &file, order, is_last: order == declared.len() };
-    let heading = |order: usize| if order > declared.len() { "\\end\\".into() } else { format!("\\{order}-grams:") };
+    let heading = |order: usize| {
+        if order > declared.len() { "\\end\\".into() } else { format!("\\{order}-grams:") }
+    };
     let mut close = |sections: &mut Sections<'_>, order: usize, tally: Tally| {
         total += tally;
         sections.expect(&heading(order + 1))?;
         let (declared, found) = (declared[order - 1], tally.entries);
-        let problem = format!("the header declares {declared} {order}-grams, but there are {found}; correct it");
+        let problem = format!(
+            "the header declares {declared} {order}-grams, but there are {found}; correct it"
+        );
         if declared == found { Ok(()) } else { Err(Error::file(&file, problem)) }
     };
 
     sections.expect(&heading(1))?;
     let (mut unigrams, mut tally) = (Vec::new(), Tally::default());
     for block in sections.blocks() {
-        tally += section(1).parse(&block?, |words, weights| unigrams.push((words[0].to_owned(), weights)))?;
+        tally += section(1)
+            .parse(&block?, |words, weights| unigrams.push((words[0].to_owned(), weights)))?;
     }
     close(&mut sections, 1, tally)?;
     let (vocab, first) = first_level(unigrams, section(1), &mut notes)?;
@@ -68,7 +74,9 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
         (total.needless_backoffs, "back-off weights on the highest order are ignored"),
         (orphans.len() as u64, "n-grams lack their context, whose back-off weight is taken as 0"),
     ];
-    notes.extend(repairs.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}")));
+    notes.extend(
+        repairs.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}")),
+    );
     Ok((vocab, trie, notes.into_iter().map(|note| format!("{file}: {note}")).collect()))
 }
 
@@ -80,7 +88,7 @@ fn grams(block: &Block, section: Section<'_>, vocab: &Vocab) -> Result<(Grams, T
     let tally = section.parse(block, |ngram, own| {
         // Files are sorted one way or another, so a word often repeats the one above it.
         for ((&word, above), column) in ngram.iter().zip(&mut above).zip(&mut columns) {
-            if word != above.0 {
+            if !same_bytes(word.as_bytes(), above.0.as_bytes()) {
                 *above = (word, words.len() as u32);
                 words.push(word);
             }
@@ -93,10 +101,11 @@ fn grams(block: &Block, section: Section<'_>, vocab: &Vocab) -> Result<(Grams, T
         for (entry, weights) in column.iter_mut().zip(&weights) {
             let word = || words.word(*entry as usize);
             let id = Some(ids[*entry as usize]).filter(|&id| id != u32::MAX);
-            *entry = id.or_else(|| vocab.id(UNK).filter(|_| word() == OTHER_UNK)).ok_or_else(|| {
-                let problem = format!("the word {:?} is not among the 1-grams; add it", word());
-                Error::line(section.file, weights.line.into(), problem)
-            })?;
+            *entry =
+                id.or_else(|| vocab.id(UNK).filter(|_| word() == OTHER_UNK)).ok_or_else(|| {
+                    let problem = format!("the word {:?} is not among the 1-grams; add it", word());
+                    Error::line(section.file, weights.line.into(), problem)
+                })?;
         }
     }
     Ok((Grams { columns, weights }, tally))
@@ -109,7 +118,12 @@ fn header(sections: &mut Sections<'_>) -> Result<Vec<u64>> {
         match sections.heading()? {
             Some(heading) if heading == "\\data\\" => break,
             Some(_) => {}
-            None => return Err(Error::file(&file, "this is not an ARPA model: it has no \\data\\ line")),
+            None => {
+                return Err(Error::file(
+                    &file,
+                    "this is not an ARPA model: it has no \\data\\ line",
+                ));
+            }
         }
     }
     let mut declared = Vec::new();
@@ -117,10 +131,18 @@ fn header(sections: &mut Sections<'_>) -> Result<Vec<u64>> {
         for (number, line) in block?.lines() {
             let order = declared.len() + 1;
             let count = line.strip_prefix("ngram").and_then(|rest| rest.split_once('='));
-            let count = count.filter(|it| it.0.trim().parse() == Ok(order)).and_then(|it| it.1.trim().parse().ok());
-            declared.push(count.ok_or_else(|| Error::line(&file, number, format!("expected `ngram {order}=COUNT`")))?);
+            let count = count
+                .filter(|it| it.0.trim().parse() == Ok(order))
+                .and_then(|it| it.1.trim().parse().ok());
+            declared.push(count.ok_or_else(|| {
+                Error::line(&file, number, format!("expected `ngram {order}=COUNT`"))
+            })?);
             if order > MAX_ORDER {
-                return Err(Error::line(&file, number, format!("orders above {MAX_ORDER} are not supported")));
+                return Err(Error::line(
+                    &file,
+                    number,
+                    format!("orders above {MAX_ORDER} are not supported"),
+                ));
             }
         }
     }
@@ -130,17 +152,28 @@ fn header(sections: &mut Sections<'_>) -> Result<Vec<u64>> {
     Ok(declared)
 }
 
-fn first_level(mut unigrams: Vec<(String, Weights)>, section: Section<'_>, notes: &mut Vec<String>) -> Result<(Vocab, Level)> {
+fn first_level(
+    mut unigrams: Vec<(String, Weights)>,
+    section: Section<'_>,
+    notes: &mut Vec<String>,
+) -> Result<(Vocab, Level)> {
     let find = |word: &str| unigrams.iter().position(|unigram| unigram.0 == word);
     if let Some(marker) = [BOS, EOS].into_iter().find(|marker| find(marker).is_none()) {
-        return Err(Error::file(section.file, format!("the 1-grams lack the sentence marker {marker}; add it")));
+        return Err(Error::file(
+            section.file,
+            format!("the 1-grams lack the sentence marker {marker}; add it"),
+        ));
     }
     match (find(UNK), find(OTHER_UNK)) {
         (Some(_), None) => {}
-        (Some(_), Some(_)) => notes.push(format!("both {UNK} and {OTHER_UNK} are listed; unknown words use {UNK}")),
+        (Some(_), Some(_)) => {
+            notes.push(format!("both {UNK} and {OTHER_UNK} are listed; unknown words use {UNK}"));
+        }
         (None, Some(at)) => unigrams[at].0 = UNK.into(),
         (None, None) => {
-            notes.push(format!("{UNK} is not listed, so unknown words get a log probability of {MISSING_UNK}"));
+            notes.push(format!(
+                "{UNK} is not listed, so unknown words get a log probability of {MISSING_UNK}"
+            ));
             unigrams.push((UNK.into(), Weights { prob: MISSING_UNK, backoff: 0.0, line: 0 }));
         }
     }
@@ -148,8 +181,11 @@ fn first_level(mut unigrams: Vec<(String, Weights)>, section: Section<'_>, notes
     if let Some(pair) = unigrams.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         return Err(duplicate(section.file, [pair[0].1, pair[1].1]));
     }
-    let column = |value: fn(&Weights) -> f32| Packed::of(unigrams.iter().map(|it| value(&it.1).to_bits().into()));
-    let backoffs = if section.is_last { Packed::default() } else { column(|weights| weights.backoff) };
+    let column = |value: fn(&Weights) -> f32| {
+        Packed::of(unigrams.iter().map(|it| value(&it.1).to_bits().into()))
+    };
+    let backoffs =
+        if section.is_last { Packed::default() } else { column(|weights| weights.backoff) };
     let level = Level { probs: column(|weights| weights.prob), backoffs, ..Level::default() };
     Ok((Vocab::new(unigrams.iter().map(|unigram| &*unigram.0)), level))
 }

@@ -13,7 +13,10 @@ pub struct Block {
 impl Block {
     /// The lines that are not blank, with their numbers.
     pub fn lines(&self) -> impl Iterator<Item = (u64, &str)> {
-        (self.line..).zip(self.text.split('\n')).map(|(number, line)| (number, line.trim_ascii())).filter(|it| !it.1.is_empty())
+        (self.line..)
+            .zip(self.text.split('\n'))
+            .map(|(number, line)| (number, line.trim_ascii()))
+            .filter(|it| !it.1.is_empty())
     }
 }
 
@@ -39,7 +42,8 @@ impl<'a> Sections<'a> {
 
     fn block(&mut self) -> Result<Option<Block>> {
         if self.pending.is_empty() {
-            self.pending = self.chunks.next().transpose()?.map(|chunk| chunk.text).unwrap_or_default();
+            self.pending =
+                self.chunks.next().transpose()?.map(|chunk| chunk.text).unwrap_or_default();
         }
         let heading = memchr::memchr_iter(b'\\', self.pending.as_bytes()).find_map(|at| {
             let before = self.pending[..at].trim_end_matches([' ', '\t']);
@@ -66,8 +70,13 @@ impl<'a> Sections<'a> {
     pub fn expect(&mut self, wanted: &str) -> Result<()> {
         match self.heading()? {
             Some(found) if found == wanted => Ok(()),
-            Some(_) => Err(Error::line(&self.name, self.line - 1, format!("expected {wanted} here"))),
-            None => Err(Error::file(&self.name, format!("the file is cut short before {wanted}; copy it again"))),
+            Some(_) => {
+                Err(Error::line(&self.name, self.line - 1, format!("expected {wanted} here")))
+            }
+            None => Err(Error::file(
+                &self.name,
+                format!("the file is cut short before {wanted}; copy it again"),
+            )),
         }
     }
 }

@@ -11,7 +11,11 @@ use crate::parallel::Job;
 
 /// Whether a file of this name is to be written as ARPA.
 pub fn is_arpa_name(path: &Path) -> bool {
-    let plain = if Compression::of(path) == Compression::None { path.into() } else { path.with_extension("") };
+    let plain = if Compression::of(path) == Compression::None {
+        path.into()
+    } else {
+        path.with_extension("")
+    };
     plain.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("arpa"))
 }
 
@@ -44,11 +48,15 @@ fn lines(vocab: &Vocab, trie: &Trie, depth: usize, nodes: Range<usize>) -> Vec<u
     // For each place in the n-grams, the id that each has there.
     let (mut columns, mut ancestors) = (Vec::new(), Vec::from_iter(nodes.clone()));
     for depth in (0..=depth).rev() {
-        columns.insert(0, ancestors.iter().map(|&node| vocab.span(trie.id(depth, node))).collect::<Vec<_>>());
+        columns.insert(
+            0,
+            ancestors.iter().map(|&node| vocab.span(trie.id(depth, node))).collect::<Vec<_>>(),
+        );
         if depth > 0 {
             let run = ancestors[0]..ancestors[ancestors.len() - 1] + 1;
-            let parents = trie.parents(depth, trie.parent(depth, run.start) + 1..trie.parent(depth, run.end - 1) + 1, run.clone());
-            let first = trie.parent(depth, run.start);
+            let [first, last] = [run.start, run.end - 1].map(|node| trie.parent(depth, node));
+            // The first family may begin before the run does, so its members are left at 0.
+            let parents = trie.parents(depth, first + 1..last + 1, run.clone());
             for node in &mut ancestors {
                 *node = parents[*node - run.start].max(first);
             }
