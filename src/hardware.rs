@@ -1,6 +1,7 @@
 //! What the hot loops ask of the processor: byte masks, prefetching and huge pages.
 //!
-//! The vectors are 16 bytes wide, which every x86-64 and aarch64 processor has.
+//! The vectors are 16 bytes wide, which every x86-64 and aarch64 processor has. Loops that gain
+//! from AVX2 are compiled a second time, and chosen at run time.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 

@@ -31,7 +31,8 @@ impl Trie {
     fn descend_batch(&self, depth: usize, nodes: &mut [usize], ids: &[u32]) {
         let (children, below) = (&self.levels[depth].children, &self.levels[depth + 1].ids);
         let prefetch = |few: Range<usize>| {
-            for node in [few.start, few.start.midpoint(few.end), few.end] {
+            // The last comparison reads a little beyond the range.
+            for node in [few.start, few.start.midpoint(few.end + 10), few.end + 10] {
                 below.prefetch(node);
             }
         };

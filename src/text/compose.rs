@@ -32,9 +32,9 @@ fn first_doubt(text: &str) -> Option<usize> {
         {
             return None;
         }
-        // The other first bytes begin only inert characters: Latin, Cyrillic, Han and Hangul.
+        // The other first bytes begin only inert characters: Latin, Cyrillic and Han.
         let doubtful = mask(bytes, 0, |bytes| {
-            within(bytes, 0xCC, 0xFF) & !within(bytes, 0xD0, 0xD1) & !within(bytes, 0xE4, 0xED)
+            within(bytes, 0xCC, 0xFF) & !within(bytes, 0xD0, 0xD1) & !within(bytes, 0xE4, 0xE9)
         });
         ones(doubtful).map(|at| start + at).find(|&at| !text[at..].starts_with(is_inert))
     })
@@ -45,8 +45,8 @@ fn first_doubt(text: &str) -> Option<usize> {
 fn is_inert(c: char) -> bool {
     matches!(c as u32, 0x0388..=0x0482 | 0x048A..=0x058F | 0x05D0..=0x060F | 0x061B..=0x064A
         | 0x0671..=0x06D5 | 0x1E00..=0x1F70 | 0x2002..=0x20CF | 0x2100..=0x2125 | 0x212C..=0x2328
-        | 0x232B..=0x2ADB | 0x3000..=0x3029 | 0x3030..=0x3098 | 0x309B..=0x4DFF | 0xFE30..=0xFFFF
-        | 0x1F000..=0x1FFFF)
+        | 0x232B..=0x2ADB | 0x3000..=0x3029 | 0x3030..=0x3098 | 0x309B..=0x4DFF | 0xAC00..=0xD7A3
+        | 0xFE30..=0xFFFF | 0x1F000..=0x1FFFF)
 }
 
 #[cfg(test)]
@@ -61,7 +61,7 @@ mod tests {
     fn whatever_is_skipped_is_inert() {
         let skipped = |c: char| {
             let first = c.encode_utf8(&mut [0; 4]).as_bytes()[0];
-            is_inert(c) || matches!(first, 0..0xCC | 0xD0 | 0xD1 | 0xE4..=0xED)
+            is_inert(c) || matches!(first, 0..0xCC | 0xD0 | 0xD1 | 0xE4..=0xE9)
         };
         let nfc = ComposingNormalizerBorrowed::new_nfc();
         for c in '\0'..=char::MAX {

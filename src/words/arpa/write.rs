@@ -46,7 +46,7 @@ pub fn write(vocab: &Vocab, trie: &Trie, path: &Path, job: &Job<'_>) -> Result<(
 
 fn lines(vocab: &Vocab, trie: &Trie, depth: usize, nodes: Range<usize>) -> Vec<u8> {
     // For each place in the n-grams, the id that each has there.
-    let (mut columns, mut ancestors) = (Vec::new(), Vec::from_iter(nodes.clone()));
+    let (mut columns, mut ancestors) = (Vec::new(), nodes.clone().collect::<Vec<_>>());
     for depth in (0..=depth).rev() {
         columns.insert(
             0,
