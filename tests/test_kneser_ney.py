@@ -6,7 +6,7 @@ from collections import Counter
 
 import ngramfast as nf
 import pytest
-from hypothesis import assume, given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from .reference import tokens
@@ -17,7 +17,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:dropped .* literal", "ignore:too
 
 
 def both(corpus, settings, **more):
-    assume(any(tokens.tokenize(text, settings["tokenizer"]) for text in corpus))
+    if not any(tokens.tokenize(text, settings["tokenizer"]) for text in corpus):
+        reject()
     model = nf.WordModel.train_texts(corpus, smoothing="kneser-ney", **settings, **more)
     return model, KneserNey(corpus, **settings)
 
