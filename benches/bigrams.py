@@ -7,9 +7,9 @@ import tempfile
 import unicodedata
 from pathlib import Path
 
-import ngramfast as nf
 import numpy as np
 
+import ngramfast as nf
 from benches.harness import DATA, NGRAMFAST, Report, agree, corpus, race, start
 
 LARGE_BYTES = 100_000_000

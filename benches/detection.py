@@ -9,9 +9,9 @@ from functools import partial
 
 import eldc
 import heliport
-import ngramfast as nf
 import whichlang_py
 
+import ngramfast as nf
 from benches import language_sets as sets
 from benches.harness import Report, race, run, start
 

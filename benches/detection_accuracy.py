@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from statistics import fmean
 
 import ngramfast as nf
-
 from benches import language_sets as sets
 from benches.harness import DATA, Report
 from scripts.build_detector import train

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any
 
 import kenlm
+
 import ngramfast as nf
 import ngramfast.kenlm
-
 from benches.harness import DATA, NGRAMFAST, TOOLS, Report, Run, agree, corpus, race, run
 
 PRUNED = ["0", "0", "1", "1"]

@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
-import ngramfast as nf
 import polars as pl
 
+import ngramfast as nf
 from benches.harness import Report, agree, corpus
 from benches.kneser_ney import PRUNED, lmplz
 

@@ -8,8 +8,8 @@ import zlib
 from functools import cache
 
 import iso639
-import ngramfast as nf
 
+import ngramfast as nf
 from benches.harness import DATA
 
 DEV = DATA / "langid" / "dev"

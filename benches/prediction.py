@@ -10,7 +10,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import ngramfast as nf
-
 from benches.harness import DATA, Report, agree, corpus, race
 
 K = 5

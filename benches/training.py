@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 import ngramfast as nf
-
 from benches.harness import NGRAMFAST, TOOLS, Report, Run, agree, corpus, run
 
 ROUNDS = 3

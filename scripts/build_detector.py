@@ -16,8 +16,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import iso639
-import ngramfast as nf
 from language_data.population_data import LANGUAGE_WRITING_POPULATION
+
+import ngramfast as nf
 
 MODEL = Path(__file__).resolve().parents[1] / "python" / "ngramfast" / "models" / "languages.ngf"
 

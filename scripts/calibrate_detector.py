@@ -5,11 +5,11 @@
 Sentences in languages left out of training are the examples of what the model does not know.
 """
 
-import ngramfast as nf
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+import ngramfast as nf
 from benches import language_sets as sets
 from benches.detection_accuracy import left_out
 

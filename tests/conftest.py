@@ -5,9 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import ngramfast as nf
 import pytest
 from hypothesis import HealthCheck, settings
+
+import ngramfast as nf
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

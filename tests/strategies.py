@@ -4,6 +4,7 @@ import contextlib
 import random
 
 from hypothesis import strategies as st
+
 from ngramfast import _core
 
 # Python and the core may know different versions of Unicode. Those differ on unassigned

@@ -3,8 +3,9 @@
 import gzip
 import re
 
-import ngramfast as nf
 import pytest
+
+import ngramfast as nf
 
 
 def baseline_lines(shared, split):

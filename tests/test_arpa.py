@@ -5,8 +5,9 @@ import json
 import re
 import warnings
 
-import ngramfast as nf
 import pytest
+
+import ngramfast as nf
 
 from .strategies import grain
 

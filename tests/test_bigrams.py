@@ -3,10 +3,11 @@
 import math
 import random
 
-import ngramfast as nf
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+
+import ngramfast as nf
 
 from .reference import bigrams as reference
 from .strategies import grain, grains, joined, texts

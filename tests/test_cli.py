@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+
 from ngramfast.cli import COMMANDS
 
 from .conftest import ROOT

@@ -5,10 +5,11 @@ import json
 import random
 import unicodedata
 
-import ngramfast as nf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import ngramfast as nf
 
 from .strategies import joined, strings, threads
 

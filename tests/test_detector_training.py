@@ -4,8 +4,9 @@ import gzip
 import shutil
 from statistics import fmean
 
-import ngramfast as nf
 import pytest
+
+import ngramfast as nf
 
 from .conftest import ROOT
 

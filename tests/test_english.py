@@ -2,8 +2,9 @@
 
 from importlib.resources import files
 
-import ngramfast as nf
 import pytest
+
+import ngramfast as nf
 
 
 def test_it_works_without_training(cli):

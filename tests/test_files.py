@@ -5,8 +5,9 @@ import os
 import random
 import unicodedata
 
-import ngramfast as nf
 import pytest
+
+import ngramfast as nf
 
 from .strategies import grain
 

@@ -2,8 +2,9 @@
 
 import math
 
-import ngramfast as nf
 import pytest
+
+import ngramfast as nf
 
 from .conftest import ROOT
 

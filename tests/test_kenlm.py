@@ -10,9 +10,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import ngramfast as nf
 import ngramfast.kenlm as ours
-import pytest
 
 from .conftest import needs
 from .strategies import zipf_lines

@@ -4,10 +4,11 @@ import gzip
 import math
 from collections import Counter
 
-import ngramfast as nf
 import pytest
 from hypothesis import given, reject
 from hypothesis import strategies as st
+
+import ngramfast as nf
 
 from .reference import tokens
 from .reference.kneser_ney import KneserNey

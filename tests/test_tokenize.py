@@ -1,9 +1,10 @@
 """The tokenizers, against the reference and against known values."""
 
-import ngramfast as nf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import ngramfast as nf
 
 from .reference import tokens as reference
 from .strategies import strings, tokenizers

@@ -3,10 +3,11 @@
 import pickle
 import threading
 
-import ngramfast as nf
 import pytest
 from hypothesis import assume, given, reject
 from hypothesis import strategies as st
+
+import ngramfast as nf
 
 from .reference import tokens
 from .reference import words as reference
