@@ -9,7 +9,7 @@ use super::{Bigram, Distribution, START, Smoothing, Table, file};
 use crate::Result;
 use crate::io::{Chunk, Decoding, Input, check_inputs};
 use crate::parallel::Job;
-use crate::text::compose;
+use crate::text::{compose, count_lines};
 
 /// How many of the weightiest bigrams a guess reports.
 const WEIGHTS: usize = 10;
@@ -177,13 +177,12 @@ fn locate(
     let wanted = missing.each_ref().map(|missing| missing.len().min(limit));
     let mut found = [Vec::new(), Vec::new()];
     let (mut previous, mut line) = (START, 1);
-    let lines = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64;
     while found.each_ref().map(Vec::len) != wanted {
         let Some(chunk) = chunks.next().transpose()? else { break };
         let mut counted = 0;
         file::for_each_stretch(&chunk, |stretch| {
             // A stretch that follows dropped blank lines begins with the line end of the last.
-            let mut skipped = lines(&chunk.text[counted..stretch.start]);
+            let mut skipped = count_lines(&chunk.text[counted..stretch.start]);
             counted = stretch.end;
             for c in compose(&chunk.text[stretch]).chars() {
                 let bigram = [std::mem::replace(&mut previous, c), c];

@@ -9,6 +9,7 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use super::{Chunks, Cut, STANDARD_STREAM, container, display_name};
 use crate::error::choose;
 use crate::parallel::Job;
+use crate::text::count_lines;
 use crate::{Error, Result};
 
 /// How the first line of a saved bigram table begins.
@@ -220,7 +221,7 @@ impl<'a> Input<'a> {
                 == DecoderResult::InputEmpty
         };
         self.unify_line_ends(text, start);
-        self.line += memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).count() as u64;
+        self.line += count_lines(&text[start..]);
         if !valid {
             let problem = format!(
                 "bytes that are not valid {}; name the file's encoding with --encoding \

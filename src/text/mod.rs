@@ -6,7 +6,7 @@ mod tokenizer;
 mod words;
 
 pub use compose::compose;
-pub use pieces::{Gap, is_space, last_pieces, pieces, spaces, trim_end, trim_start};
+pub use pieces::{Gap, count_lines, is_space, last_pieces, pieces, spaces, trim_end, trim_start};
 pub use tokenizer::{Splitter, Token, Tokenizer};
 pub use words::is_ideograph;
 

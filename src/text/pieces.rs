@@ -31,6 +31,12 @@ pub fn trim_end(text: &str) -> &str {
     &text[..text.bytes().rposition(|byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }
 
+/// The number of line feeds in `text`.
+#[inline]
+pub fn count_lines(text: &str) -> u64 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
+}
+
 /// The white space before a piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gap {

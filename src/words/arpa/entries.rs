@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use smallvec::SmallVec;
 
 use super::sections::Block;
-use crate::text::{Gap, pieces};
+use crate::text::{Gap, count_lines, pieces};
 use crate::{Error, Result};
 
 /// The numbers of one n-gram.
@@ -59,11 +59,8 @@ impl Section<'_> {
                     visit(&fields[1..=self.order], weights);
                     fields.clear();
                 }
-                line += if gap == Gap::Line {
-                    1
-                } else {
-                    block.text[end..piece.start].matches('\n').count() as u64
-                };
+                line +=
+                    if gap == Gap::Line { 1 } else { count_lines(&block.text[end..piece.start]) };
             }
             end = piece.end;
             fields.push(&block.text[piece]);

@@ -1,6 +1,7 @@
 //! Cuts an ARPA file at its headings: the lines that begin with a backslash.
 
 use crate::io::{Chunks, Cut, Input};
+use crate::text::count_lines;
 use crate::{Error, Result};
 
 /// Whole lines of one section.
@@ -56,7 +57,7 @@ impl<'a> Sections<'a> {
     fn take(&mut self, len: usize) -> Block {
         let rest = self.pending.split_off(len);
         let block = Block { text: std::mem::replace(&mut self.pending, rest), line: self.line };
-        self.line += memchr::memchr_iter(b'\n', block.text.as_bytes()).count() as u64;
+        self.line += count_lines(&block.text);
         block
     }
 
