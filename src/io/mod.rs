@@ -16,7 +16,7 @@ pub use container::{Container, Kind, Sections, Trust, map};
 pub use input::{Content, Decoding, Input, TABLE_HEADER, check_inputs};
 pub use lines::map_lines;
 pub use output::{Output, check_output};
-pub use packed::{Packed, PackedBuilder};
+pub use packed::{Packed, PackedBuilder, View};
 
 /// The path that stands for standard input or standard output.
 const STANDARD_STREAM: &str = "-";

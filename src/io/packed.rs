@@ -17,11 +17,119 @@ fn width_of(max: u64) -> usize {
     (max | 1).ilog2() as usize / 8 + 1
 }
 
-#[inline]
-fn load(bytes: &[u8], width: usize, index: usize) -> u64 {
-    let at = index.wrapping_mul(width).wrapping_add(HEADER);
-    let word = bytes.get(at..at.wrapping_add(8)).map_or([0; 8], |word| word.try_into().unwrap());
-    u64::from_le_bytes(word) & (u64::MAX >> (64 - 8 * width))
+/// By width: the values in a vector, a factor that repeats a value, a bit for the first
+/// byte of each, and a factor that divides by the width.
+const SHAPES: [(usize, u128, u64, usize); 4] = [
+    (16, u128::MAX / 0xFF, 0xFFFF, 256),
+    (8, u128::MAX / 0xFFFF, 0x5555, 128),
+    (5, (u128::MAX >> 8) / 0xFF_FFFF, 0x1249, 86),
+    (4, u128::MAX / 0xFFFF_FFFF, 0x1111, 64),
+];
+
+/// An array's bytes with all that reading them takes, in a form that stays in registers.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a> {
+    /// The values and the padding.
+    bytes: &'a [u8],
+    width: usize,
+    mask: u64,
+    len: usize,
+}
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    fn new(stored: &'a [u8], width: usize, len: usize) -> Self {
+        let bytes = &stored[HEADER..][..len * width + PADDING];
+        Self { bytes, width, mask: u64::MAX >> (64 - 8 * width), len }
+    }
+
+    /// The eight bytes at `index`, or the padding if that is out of range.
+    #[inline(always)]
+    fn word(self, index: usize) -> u64 {
+        let at = index.min(self.len) * self.width;
+        // SAFETY: `new` checked that eight bytes follow the last value.
+        u64::from_le_bytes(unsafe { self.bytes.as_ptr().add(at).cast::<[u8; 8]>().read() })
+    }
+
+    /// See [`Packed::get`].
+    #[inline(always)]
+    pub fn get(self, index: usize) -> u64 {
+        self.word(index) & self.mask
+    }
+
+    /// See [`Packed::span`].
+    #[inline(always)]
+    pub fn span(self, index: usize, limit: usize) -> Range<usize> {
+        let end = limit.min(self.get(index.wrapping_add(1)) as usize);
+        end.min(self.get(index) as usize)..end
+    }
+
+    /// See [`Packed::prefetch`].
+    #[inline(always)]
+    pub fn prefetch(self, index: usize) {
+        prefetch(self.bytes, index.wrapping_mul(self.width));
+    }
+
+    /// Starts loading what [`find`](Self::find) reads of a short range.
+    #[inline(always)]
+    pub fn prefetch_range(self, start: usize, len: usize) {
+        let first = start.wrapping_mul(self.width);
+        prefetch(self.bytes, first);
+        prefetch(self.bytes, first.wrapping_add((len * self.width).clamp(15, 64)));
+    }
+
+    /// Calls `work` with this view, compiled apart for the usual widths of ids.
+    #[inline(always)]
+    pub fn specialised<R>(self, work: impl FnOnce(Self) -> R) -> R {
+        match self.width {
+            2 => work(Self { width: 2, mask: 0xFFFF, ..self }),
+            3 => work(Self { width: 3, mask: 0xFF_FFFF, ..self }),
+            _ => work(self),
+        }
+    }
+
+    /// How many values [`find`](Self::find) compares at once.
+    #[inline(always)]
+    pub fn at_once(self) -> usize {
+        4 * SHAPES[(self.width - 1) % 4].0
+    }
+
+    /// The start and length of the half of a sorted range that may hold `value`.
+    #[inline(always)]
+    pub fn halve(self, start: usize, len: usize, value: u32) -> (usize, usize) {
+        let middle = start + len / 2;
+        (select_unpredictable(self.get(middle) <= value.into(), middle, start), len - len / 2)
+    }
+
+    /// The index of `value` among a range of sorted, distinct ones.
+    ///
+    /// The last candidates are compared all at once, in four vectors that overlap if they are few.
+    #[inline(always)]
+    pub fn find(self, range: Range<usize>, value: u32) -> Option<usize> {
+        let (width, (lanes, repeat, firsts, inverse)) = (self.width, SHAPES[(self.width - 1) % 4]);
+        let (mut start, mut len) = (range.start, range.len());
+        while len > self.at_once() {
+            (start, len) = self.halve(start, len, value);
+        }
+        let window = self.bytes.get(start * width..).and_then(|rest| rest.first_chunk::<64>());
+        let Some(window) = window.filter(|_| width <= 4 && u64::from(value) <= self.mask) else {
+            return (start..start + len).find(|&index| self.get(index) == u64::from(value));
+        };
+        let wanted = u8x16::from_array(u128::from(value).wrapping_mul(repeat).to_le_bytes());
+        let (step, last) = (lanes * width, len.saturating_sub(lanes) * width);
+        let (mut equal, mut starts) = (0, 0);
+        for vector in 0..4 {
+            let at = (vector * step).min(last).min(48);
+            let bytes: u8x16 = bytemuck::pod_read_unaligned(&window[at..at + 16]);
+            equal |= u64::from(bytes.simd_eq(wanted).to_bitmask()) << at;
+            starts |= firsts << (vector * step);
+        }
+        // Adding one to the bits of a value carries into its last only if all before it are set.
+        let lasts = starts << (width - 1);
+        let found = ((equal & !lasts) + starts) & equal & lasts;
+        let index = found.trailing_zeros() as usize * inverse / 256;
+        select_unpredictable((found != 0) & (index < len), Some(start + index), None)
+    }
 }
 
 /// An immutable array, in memory or in a mapped file.
@@ -29,6 +137,7 @@ fn load(bytes: &[u8], width: usize, index: usize) -> u64 {
 pub struct Packed {
     bytes: Bytes,
     width: usize,
+    mask: u64,
     len: usize,
 }
 
@@ -53,6 +162,7 @@ impl Packed {
         ((1..=8).contains(&width) && size % width == 0).then(|| Self {
             bytes,
             width,
+            mask: u64::MAX >> (64 - 8 * width),
             len: size / width,
         })
     }
@@ -73,23 +183,30 @@ impl Packed {
         self.len == 0
     }
 
-    /// The value at `index`. Indices come from files, so one out of range gives 0, not a panic.
+    /// The array in the form for tight loops.
+    #[inline(always)]
+    pub fn view(&self) -> View<'_> {
+        let Self { ref bytes, width, mask, len } = *self;
+        // SAFETY: both constructors make sure of the header, the values and the padding.
+        View { bytes: unsafe { bytes.get_unchecked(HEADER..) }, width, mask, len }
+    }
+
+    /// The value at `index`. Indices come from files, so one out of range reads the padding.
     #[inline]
     pub fn get(&self, index: usize) -> u64 {
-        load(&self.bytes, self.width, index)
+        self.view().get(index)
     }
 
     /// The values at `index` and after it, as a range that lies within `0..limit`.
     #[inline]
     pub fn span(&self, index: usize, limit: usize) -> Range<usize> {
-        let end = limit.min(self.get(index.wrapping_add(1)) as usize);
-        end.min(self.get(index) as usize)..end
+        self.view().span(index, limit)
     }
 
     /// Starts loading the value at `index`.
     #[inline]
     pub fn prefetch(&self, index: usize) {
-        prefetch(&self.bytes, index.wrapping_mul(self.width).wrapping_add(HEADER));
+        self.view().prefetch(index);
     }
 
     /// The first index in `range`, whose values are sorted, with a value of at least `value`.
@@ -110,54 +227,6 @@ impl Packed {
             halve();
         }
         start + usize::from((len == 1) & (self.get(start) < value))
-    }
-
-    /// A function that finds the index of a value among a range of sorted, distinct ones.
-    ///
-    /// The last few candidates are compared all at once, byte by byte.
-    #[inline(always)]
-    pub fn finder(&self) -> impl Fn(Range<usize>, u32) -> Option<usize> {
-        const WINDOW: usize = 32;
-        let (bytes, width) = (&self.bytes[..], self.width);
-        // Bits at the first byte of each value, and a multiplier that divides by the width.
-        let (starts, inverse) =
-            [(!0, 256), (0x5555_5555, 128), (0x4924_9249, 86), (0x1111_1111, 64)][width.min(4) - 1];
-        let few = WINDOW * inverse / 256;
-        #[inline(always)]
-        move |range, value| {
-            let (mut start, mut len) = (range.start, range.len());
-            while len > few {
-                let middle = start + len / 2;
-                start =
-                    select_unpredictable(load(bytes, width, middle) <= value.into(), middle, start);
-                len -= len / 2;
-            }
-            let window =
-                bytes.get(HEADER + start * width..).and_then(|rest| rest.first_chunk::<WINDOW>());
-            let Some(window) = window.filter(|_| width <= 4 && width_of(value.into()) <= width)
-            else {
-                return (start..start + len)
-                    .find(|&index| load(bytes, width, index) == u64::from(value));
-            };
-            let halves: [u8x16; 2] = bytemuck::cast(*window);
-            let equal = |place: usize| {
-                let [low, high] = halves.map(|half| {
-                    half.simd_eq(u8x16::splat(value.to_le_bytes()[place])).to_bitmask()
-                });
-                if place < width { (low | high << 16) >> place } else { u32::MAX }
-            };
-            let found = equal(0)
-                & equal(1)
-                & equal(2)
-                & equal(3)
-                & starts
-                & !(u64::MAX << (len * width)) as u32;
-            select_unpredictable(
-                found == 0,
-                None,
-                Some(start + found.trailing_zeros() as usize * inverse / 256),
-            )
-        }
     }
 
     /// All values in order.
@@ -227,9 +296,8 @@ impl PackedBuilder {
             self.bits |= other.bits;
         } else {
             other.bytes.extend([0; PADDING]);
-            self.extend(
-                (0..other.len).map(|index| load(&other.bytes, other.width, index) + offset),
-            );
+            let values = View::new(&other.bytes, other.width, other.len);
+            self.extend((0..other.len).map(|index| values.get(index) + offset));
         }
     }
 
@@ -238,24 +306,21 @@ impl PackedBuilder {
         let (width, len) = (width_of(self.bits), self.len);
         self.bytes.extend([0; PADDING]);
         if width < self.width {
-            // A store of eight bytes must not reach values that are still to be read.
-            let mut head = [0; 8];
-            for (index, value) in head.iter_mut().enumerate() {
-                *value = load(&self.bytes, self.width, index);
-            }
-            for index in 0..len {
-                let value = head
-                    .get(index)
-                    .copied()
-                    .unwrap_or_else(|| load(&self.bytes, self.width, index));
-                self.bytes[HEADER + index * width..][..8].copy_from_slice(&value.to_le_bytes());
+            // A block is read whole before it is written, at an earlier place.
+            let mut block = Self::new(self.bits);
+            for start in (0..len).step_by(1 << 10) {
+                let values = View::new(&self.bytes, self.width, len);
+                block.bytes.clear();
+                block.extend((start..len.min(start + (1 << 10))).map(|index| values.get(index)));
+                self.bytes[HEADER + start * width..][..block.bytes.len()]
+                    .copy_from_slice(&block.bytes);
             }
             self.bytes.truncate(HEADER + len * width);
             self.bytes.extend([0; PADDING]);
         }
         self.bytes[0] = width as u8;
         self.bytes.shrink_to_fit();
-        Packed { bytes: self.bytes.into(), width, len }
+        Packed::from_bytes(self.bytes.into()).expect("this is the stored form")
     }
 }
 
@@ -289,7 +354,7 @@ mod tests {
                 for value in [0, 1, step, 40 * step, 40 * step + 1, 99 * step, u32::MAX] {
                     let expected =
                         (start..start + len).find(|&index| packed.get(index) == u64::from(value));
-                    assert_eq!(packed.finder()(start..start + len, value), expected);
+                    assert_eq!(packed.view().find(start..start + len, value), expected);
                 }
             }
         }

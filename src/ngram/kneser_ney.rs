@@ -102,7 +102,7 @@ impl Trie {
                     for node in &mut found {
                         *node = levels[depth - 1][*node] as usize;
                     }
-                    self.descend(depth - 2, &mut found, links);
+                    self.descend_surely(depth - 2, &mut found, links);
                     for (link, node) in links.iter_mut().zip(found) {
                         *link = node as u32;
                     }

@@ -1,13 +1,11 @@
 //! Many trie searches at once.
 //!
 //! One search is a chain of cache misses. Here each link of the chain is requested for a whole
-//! batch before any is used, so that the misses overlap.
-
-use std::hint::select_unpredictable;
-use std::ops::Range;
+//! batch before any is used. The requests have loops of their own, as short as can be, because a
+//! processor overlaps the page walks only of those that it has in view together.
 
 use super::Trie;
-use super::trie::SHORTCUTS_FROM;
+use super::shortcuts::SHORTCUTS_FROM;
 use crate::hardware::with_wide_vectors;
 
 /// Stands for an n-gram that the trie lacks.
@@ -17,55 +15,98 @@ const BATCH: usize = 128;
 impl Trie {
     /// Replaces each of `nodes`, at `depth`, by its follower with the matching one of `ids`.
     pub fn descend(&self, depth: usize, nodes: &mut [usize], ids: &[u32]) {
+        self.descend_all::<false>(depth, nodes, ids);
+    }
+
+    /// The same where every follower is known to exist, so that an only child needs no search.
+    pub(super) fn descend_surely(&self, depth: usize, nodes: &mut [usize], ids: &[u32]) {
+        self.descend_all::<true>(depth, nodes, ids);
+    }
+
+    fn descend_all<const SURE: bool>(&self, depth: usize, nodes: &mut [usize], ids: &[u32]) {
         with_wide_vectors(
             #[inline(always)]
             || {
                 for (nodes, ids) in nodes.chunks_mut(BATCH).zip(ids.chunks(BATCH)) {
-                    self.descend_batch(depth, nodes, ids);
+                    self.descend_batch::<SURE>(depth, nodes, ids);
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn descend_batch(&self, depth: usize, nodes: &mut [usize], ids: &[u32]) {
-        let (children, below) = (&self.levels[depth].children, &self.levels[depth + 1].ids);
-        let prefetch = |few: Range<usize>| {
-            // The last comparison reads a little beyond the range.
-            for node in [few.start, few.start.midpoint(few.end + 10), few.end + 10] {
-                below.prefetch(node);
-            }
-        };
-        // The places of the nodes that are present, and of those with very many followers.
-        let (mut live, mut large, mut live_len, mut large_len) =
-            ([0_u8; BATCH], [0_u8; BATCH], 0, 0);
-        for (at, &node) in nodes.iter().enumerate() {
-            children.prefetch(select_unpredictable(node == ABSENT, 0, node));
-            live[live_len % BATCH] = at as u8;
-            live_len += usize::from(node != ABSENT);
+    fn descend_batch<const SURE: bool>(&self, depth: usize, nodes: &mut [usize], ids: &[u32]) {
+        let (children, below) = (self.levels[depth].children.view(), &self.levels[depth + 1].ids);
+        let (limit, below, shortcuts) = (below.len(), below.view(), self.shortcuts(depth + 1));
+        for &node in &*nodes {
+            children.prefetch(node);
         }
-        // `nodes` now takes where each search starts, and this how far it goes.
-        let mut lens = [0_u32; BATCH];
-        for at in live[..live_len].iter().map(|&at| usize::from(at) % BATCH) {
-            let siblings = children.span(nodes[at], below.len());
-            let is_large = siblings.len() >= SHORTCUTS_FROM;
-            prefetch(select_unpredictable(is_large, 0..0, siblings.clone()));
-            (nodes[at], lens[at], large[large_len % BATCH]) =
-                (siblings.start, siblings.len() as u32, at as u8);
-            large_len += usize::from(is_large);
+        // `nodes` now takes where each search starts, and `lens` how far it goes.
+        let (mut lens, mut open, mut large) = ([0_u32; BATCH], Places::new(), Places::new());
+        for (at, (node, len)) in nodes.iter_mut().zip(&mut lens).enumerate() {
+            let siblings = children.span(*node, limit);
+            (*node, *len) = (siblings.start, siblings.len() as u32);
+            large.push_if(at, siblings.len() >= SHORTCUTS_FROM);
+            open.push_if(at, !SURE || siblings.len() != 1);
         }
-        let large = || large[..large_len].iter().map(|&at| usize::from(at) % BATCH);
-        for at in large() {
-            self.prefetch_search(depth + 1, &(nodes[at]..nodes[at] + lens[at] as usize), ids[at]);
+        let mut entries = [0; BATCH];
+        for (at, entry) in large.iter().zip(&mut entries) {
+            *entry = shortcuts.entry(&(nodes[at]..nodes[at] + lens[at] as usize), ids[at]);
         }
-        for at in large() {
-            let few = self.narrow(depth + 1, nodes[at]..nodes[at] + lens[at] as usize, ids[at]);
-            prefetch(few.clone());
+        entries[..large.len].iter().for_each(|&entry| shortcuts.table.prefetch(entry));
+        for (at, &entry) in large.iter().zip(&entries) {
+            let few = shortcuts.share(nodes[at]..nodes[at] + lens[at] as usize, entry);
             (nodes[at], lens[at]) = (few.start, few.len() as u32);
         }
-        let find = below.finder();
-        for at in live[..live_len].iter().map(|&at| usize::from(at) % BATCH) {
-            nodes[at] = find(nodes[at]..nodes[at] + lens[at] as usize, ids[at]).unwrap_or(ABSENT);
-        }
+        below.specialised(
+            #[inline(always)]
+            |below| {
+                let mut long = Places::new();
+                for at in open.iter() {
+                    long.push_if(at, lens[at] as usize > below.at_once());
+                }
+                // Long ranges are halved in step, since a loop for each would be mispredicted.
+                while long.len > 0 {
+                    let middle = |at: usize| nodes[at] + lens[at] as usize / 2;
+                    long.iter().for_each(|at| below.prefetch(middle(at)));
+                    for at in std::mem::replace(&mut long, Places::new()).iter() {
+                        let half = below.halve(nodes[at], lens[at] as usize, ids[at]);
+                        (nodes[at], lens[at]) = (half.0, half.1 as u32);
+                        long.push_if(at, half.1 > below.at_once());
+                    }
+                }
+                for at in open.iter() {
+                    below.prefetch_range(nodes[at], lens[at] as usize);
+                }
+                for at in open.iter() {
+                    let few = nodes[at]..nodes[at] + lens[at] as usize;
+                    nodes[at] = below.find(few, ids[at]).unwrap_or(ABSENT);
+                }
+            },
+        );
+    }
+}
+
+/// Some of the places in a batch, collected without a branch.
+struct Places {
+    places: [u8; BATCH],
+    len: usize,
+}
+
+impl Places {
+    #[inline(always)]
+    fn new() -> Self {
+        Self { places: [0; BATCH], len: 0 }
+    }
+
+    #[inline(always)]
+    fn push_if(&mut self, place: usize, wanted: bool) {
+        self.places[self.len % BATCH] = place as u8;
+        self.len += usize::from(wanted);
+    }
+
+    #[inline(always)]
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.places[..self.len].iter().map(|&place| usize::from(place) % BATCH)
     }
 }

@@ -1,13 +1,15 @@
 //! Back-off probabilities from a smoothed trie: of a whole sequence, or one id at a time.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{ABSENT, Followers, Trie};
+use super::shortcuts::SHORTCUTS_FROM;
+use super::{ABSENT, Followers, MAX_ORDER, Trie};
 
 /// Positions scored together.
-const BLOCK: usize = 512;
+const BLOCK: usize = 256;
 
 /// The probability of one id after those before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,64 +25,103 @@ pub struct Scored {
 /// Longer suffixes that can change no score are left out, so equal states score alike.
 pub type State = SmallVec<[Followers; 5]>;
 
+/// Up to `N` nodes, each with a position in a block, collected without a branch.
+struct Nodes<const N: usize> {
+    /// The node, above a byte for the position.
+    entries: [usize; N],
+    len: usize,
+}
+
+impl<const N: usize> Nodes<N> {
+    const fn new() -> Self {
+        Self { entries: [0; N], len: 0 }
+    }
+
+    #[inline(always)]
+    fn push_if(&mut self, node: usize, at: usize, wanted: bool) {
+        self.entries[self.len % N] = node << 8 | at;
+        self.len += usize::from(wanted);
+    }
+
+    #[inline(always)]
+    fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.entries[..self.len].iter().map(|entry| (entry >> 8, entry % N))
+    }
+}
+
 impl Trie {
     /// Scores each of `ids`. No n-gram reaches back across the id `restart`.
     ///
     /// The n-grams that end at all positions are looked up together, one order after another.
     pub fn score_ids(&self, ids: &[u32], restart: u32) -> Vec<Scored> {
         let mut scores = Vec::with_capacity(ids.len());
-        for start in (0..ids.len()).step_by(BLOCK) {
+        for start in (0..ids.len()).step_by(BLOCK - MAX_ORDER) {
             let from = start.saturating_sub(self.order() - 1);
-            self.score_block(
-                &ids[from..ids.len().min(start + BLOCK)],
-                start - from,
-                restart,
-                &mut scores,
-            );
+            let block = &ids[from..ids.len().min(start + BLOCK - MAX_ORDER)];
+            // Short texts should not pay for clearing the arrays of long ones.
+            if block.len() < BLOCK / 4 {
+                self.score_block::<{ BLOCK / 4 }>(block, start - from, restart, &mut scores);
+            } else {
+                self.score_block::<BLOCK>(block, start - from, restart, &mut scores);
+            }
         }
         scores
     }
 
-    /// Appends the scores of `ids`, but for the first `skipped`.
-    fn score_block(&self, ids: &[u32], skipped: usize, restart: u32, scores: &mut Vec<Scored>) {
-        // `nodes[at]` is the n-gram that starts at `at`, at the current depth.
-        let mut nodes: Vec<usize> = ids.iter().map(|&id| id as usize).collect();
-        // For each position: the node and order of its longest n-gram, and the back-off since.
-        let (mut longest, mut contexts) = (nodes.clone(), nodes.clone());
-        let mut found = vec![Scored { log10_prob: 0.0, order: 1 }; ids.len()];
-        let mut backing_off: Vec<(usize, usize)> = vec![(0, 0); ids.len()];
-        for depth in 1..self.order().min(ids.len()) {
-            let (len, above) = (ids.len() - depth, &self.levels[depth - 1]);
-            for ((node, context), &id) in nodes.iter_mut().zip(&mut contexts).zip(&ids[depth..]) {
-                *node = select_unpredictable(id == restart, ABSENT, *node);
-                *context = *node;
-            }
-            self.descend(depth - 1, &mut nodes[..len], &ids[depth..]);
-            let mut count = 0;
-            for (at, (&node, &context)) in (depth..).zip(nodes[..len].iter().zip(&contexts)) {
-                let (absent, found) = (node == ABSENT, &mut found[at]);
-                longest[at] = select_unpredictable(absent, longest[at], node);
-                found.order = select_unpredictable(absent, found.order, depth as u32 + 1);
-                found.log10_prob =
-                    f32::from_bits(select_unpredictable(absent, found.log10_prob.to_bits(), 0));
-                backing_off[count] = (at, context);
-                count += usize::from(absent & (context != ABSENT));
-            }
-            for &(_, context) in &backing_off[..count] {
-                above.backoffs.prefetch(context);
-            }
-            for &(at, context) in &backing_off[..count] {
-                found[at].log10_prob += above.backoff(context);
-            }
+    /// Appends the scores of fewer than `N` ids, but for the first `skipped`.
+    #[inline(never)]
+    fn score_block<const N: usize>(
+        &self,
+        ids: &[u32],
+        skipped: usize,
+        restart: u32,
+        scores: &mut Vec<Scored>,
+    ) {
+        // By position: its id, the order of its longest n-gram so far, and that n-gram's score.
+        let (mut own, mut orders, mut sums) = ([restart; N], [1_u8; N], [0.0_f32; N]);
+        own[..ids.len()].copy_from_slice(ids);
+        // The n-grams of the current depth, and those of them that the text extends.
+        let mut lists = [const { Nodes::<N>::new() }; 5];
+        let [mut found, mut longer, contexts, failed, ended] = lists.each_mut();
+        for (at, &id) in ids.iter().enumerate() {
+            found.push_if(id as usize, at, true);
         }
-        let level = |found: &Scored| &self.levels[found.order as usize - 1];
-        for (found, &node) in found.iter().zip(&longest) {
-            level(found).probs.prefetch(node);
+        let (mut asked, mut wanted) = ([0; N], [0; N]);
+        for (depth, level) in self.levels.iter().enumerate() {
+            // Counting leaves no n-gram without its suffix, though an ARPA file may.
+            let least = if level.counts.is_empty() { 0 } else { depth as u8 + 1 };
+            (longer.len, contexts.len, failed.len, ended.len) = (0, 0, 0, 0);
+            for (node, at) in found.iter().filter(|_| depth + 1 < self.order()) {
+                let next = (at + 1) % N;
+                let (goes_on, hopeful) = (own[next] != restart, orders[next] >= least);
+                (asked[contexts.len % N], wanted[contexts.len % N]) = (node, own[next]);
+                contexts.push_if(node, next, goes_on & hopeful);
+                failed.push_if(node, next, goes_on & !hopeful);
+            }
+            if contexts.len > 0 {
+                self.descend(depth, &mut asked[..contexts.len], &wanted);
+            }
+            for ((context, at), &node) in contexts.iter().zip(&asked) {
+                longer.push_if(node, at, node != ABSENT);
+                failed.push_if(context, at, node == ABSENT);
+                orders[at] = select_unpredictable(node == ABSENT, orders[at], depth as u8 + 2);
+            }
+            for (node, at) in found.iter() {
+                ended.push_if(node, at, usize::from(orders[at]) == depth + 1);
+            }
+            let (probs, backoffs) = (level.probs.view(), level.backoffs.view());
+            ended.iter().for_each(|(node, _)| probs.prefetch(node));
+            failed.iter().for_each(|(node, _)| backoffs.prefetch(node));
+            for (node, at) in ended.iter() {
+                sums[at] = f32::from_bits(probs.get(node) as u32);
+            }
+            for (node, at) in failed.iter() {
+                sums[at] += f32::from_bits(backoffs.get(node) as u32);
+            }
+            std::mem::swap(&mut found, &mut longer);
         }
-        for (found, &node) in found.iter_mut().zip(&longest) {
-            found.log10_prob += level(found).prob(node);
-        }
-        scores.extend_from_slice(&found[skipped..]);
+        let scored = |at: usize| Scored { log10_prob: sums[at], order: orders[at].into() };
+        scores.extend((skipped..ids.len()).map(scored));
     }
 
     /// Scores `id` after `state`, and returns the state that follows.
@@ -90,19 +131,23 @@ impl Trie {
         for column in [&self.levels[0].children, &self.levels[0].backoffs, &self.levels[0].probs] {
             column.prefetch(id as usize);
         }
-        for (depth, followers) in (1..).zip(state) {
-            self.prefetch_search(depth, &followers.nodes, id);
+        for (depth, Followers { nodes, .. }) in (1..).zip(state) {
+            if nodes.len() >= SHORTCUTS_FROM {
+                self.shortcuts(depth).table.prefetch(self.shortcuts(depth).entry(nodes, id));
+            }
         }
         // Each stage is done for all orders before the next, so that their cache misses overlap.
+        let mut few = SmallVec::<[Range<usize>; 8]>::new();
+        for (depth, followers) in (1..).zip(state) {
+            let nodes = self.shortcuts(depth).narrow(followers.nodes.clone(), id);
+            self.levels[depth].ids.view().prefetch_range(nodes.start, nodes.len());
+            few.push(nodes);
+        }
         let mut nodes = SmallVec::<[Option<usize>; 8]>::new();
         nodes.push(Some(id as usize));
-        for (depth, followers) in (1..).zip(state).filter(|it| it.1.nodes.len() > 8) {
-            let few = self.narrow(depth, followers.nodes.clone(), id);
-            self.levels[depth].ids.prefetch(few.start.midpoint(few.end));
-        }
         let (mut longest, mut backoff) = ((0, id as usize), 0.0);
-        for (depth, followers) in (1..).zip(state) {
-            let node = self.find_among(depth, followers.nodes.clone(), id);
+        for ((depth, followers), few) in (1..).zip(state).zip(few) {
+            let node = self.find_narrowed(depth, few, id);
             if let Some(node) = node {
                 self.levels[depth].probs.prefetch(node);
                 self.levels[depth].backoffs.prefetch(node);

@@ -71,9 +71,17 @@ impl<const RATIO: usize, const LEAST: usize> SideTable<RATIO, LEAST> {
         }
     }
 
-    #[inline]
-    fn owned(siblings: &Range<usize>) -> Range<usize> {
-        siblings.start.div_ceil(RATIO)..siblings.end.div_ceil(RATIO)
+    /// The table of a level.
+    #[inline(always)]
+    pub fn level(&self, depth: usize) -> &Packed {
+        &self.0[depth]
+    }
+
+    /// The entries that `siblings` own.
+    #[inline(always)]
+    pub fn owned(siblings: &Range<usize>) -> Range<usize> {
+        let round_up = |node: usize| node.wrapping_add(RATIO - 1) / RATIO;
+        round_up(siblings.start)..round_up(siblings.end)
     }
 
     /// The table of a level and the entries in it that `siblings` own, if they are many enough.

@@ -7,13 +7,11 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::shortcuts::{self, Shortcuts};
 use super::{ABSENT, SideTable};
 use crate::Result;
 use crate::io::{Container, Packed, Sections};
 use crate::parallel::Job;
-
-/// The fewest siblings that have shortcuts.
-pub(super) const SHORTCUTS_FROM: usize = 64;
 
 /// The n-grams of one order.
 #[derive(Clone, Debug, Default)]
@@ -66,9 +64,7 @@ pub struct Followers {
 pub struct Trie {
     /// The levels, unigrams first.
     pub levels: Vec<Level>,
-    /// Each large group's ids are divided evenly among its entries, and an entry tells where
-    /// its share starts. A search then takes two cache misses, however large the group.
-    shortcuts: SideTable<8, SHORTCUTS_FROM>,
+    shortcuts: shortcuts::Table,
     /// 2^64 over the number of ids.
     id_scale: u64,
 }
@@ -78,12 +74,10 @@ impl Trie {
     pub fn new(levels: Vec<Level>, job: &Job<'_>) -> Result<Self> {
         let trie = Self::without_shortcuts(levels);
         job.stage("indexing", trie.nodes() as u64);
-        let fill = |depth, siblings: Range<usize>, entries: &mut [u32]| {
+        let fill = |depth: usize, siblings: Range<usize>, entries: &mut [u32]| {
             if depth > 0 {
-                for node in siblings {
-                    entries[trie.share(trie.id(depth, node), entries.len())] += 1;
-                }
-                entries.iter_mut().fold(0, |start, entry| start + std::mem::replace(entry, start));
+                let ids = trie.levels[depth].ids.view();
+                shortcuts::fill(siblings.map(|node| ids.get(node) as u32), trie.id_scale, entries);
             }
         };
         Ok(Self { shortcuts: SideTable::new(&trie, fill, job)?, ..trie })
@@ -94,10 +88,10 @@ impl Trie {
         Self { levels, shortcuts: SideTable::default(), id_scale }
     }
 
-    /// Which of `shares` equal parts of all ids holds `id`.
-    #[inline]
-    fn share(&self, id: u32, shares: usize) -> usize {
-        ((u128::from(self.id_scale.saturating_mul(id.into())) * shares as u128) >> 64) as usize
+    /// The shortcuts into the groups of siblings at `depth`.
+    #[inline(always)]
+    pub(super) fn shortcuts(&self, depth: usize) -> Shortcuts<'_> {
+        Shortcuts { table: self.shortcuts.level(depth).view(), id_scale: self.id_scale }
     }
 
     /// Reads the trie of a model file with `words` words.
@@ -204,39 +198,26 @@ impl Trie {
         if depth == 0 {
             return id as usize;
         }
-        self.levels[depth].ids.lower_bound(self.narrow(depth, siblings, id), id.into())
-    }
-
-    /// Starts loading what a search for `id` among `siblings` reads first.
-    #[inline(always)]
-    pub(super) fn prefetch_search(&self, depth: usize, siblings: &Range<usize>, id: u32) {
-        match self.shortcuts.entries(depth, siblings) {
-            Some((table, entries)) => table.prefetch(entries.start + self.share(id, entries.len())),
-            None => self.levels[depth].ids.prefetch(siblings.start),
-        }
-    }
-
-    /// The few of `siblings` among which `id` is, or would be.
-    #[inline(always)]
-    pub(super) fn narrow(&self, depth: usize, siblings: Range<usize>, id: u32) -> Range<usize> {
-        let Some((table, entries)) = self.shortcuts.entries(depth, &siblings) else {
-            return siblings;
-        };
-        let entry = entries.start + self.share(id, entries.len());
-        let offset = |entry| siblings.len().min(table.get(entry) as usize);
-        let end = if entry + 1 < entries.end { offset(entry + 1) } else { siblings.len() };
-        siblings.start + offset(entry)..siblings.start + end
+        self.levels[depth].ids.lower_bound(self.shortcuts(depth).narrow(siblings, id), id.into())
     }
 
     /// The one of `siblings` at `depth` that has this id.
     #[inline]
     pub fn find_among(&self, depth: usize, siblings: Range<usize>, id: u32) -> Option<usize> {
-        if depth == 0 || siblings.is_empty() {
+        if depth == 0 {
             return Some(id as usize).filter(|node| siblings.contains(node));
         }
-        let (level, few) = (&self.levels[depth], self.narrow(depth, siblings, id));
-        level.children.prefetch(few.start);
-        level.ids.finder()(few, id)
+        self.find_narrowed(depth, self.shortcuts(depth).narrow(siblings, id), id)
+    }
+
+    /// The same, after the shortcuts have left `few`.
+    #[inline]
+    pub(super) fn find_narrowed(&self, depth: usize, few: Range<usize>, id: u32) -> Option<usize> {
+        if few.is_empty() {
+            return None;
+        }
+        self.levels[depth].children.prefetch(few.start);
+        self.levels[depth].ids.view().find(few, id)
     }
 
     /// The followers of a node above the last level, which are none if it is absent.

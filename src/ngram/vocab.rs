@@ -9,6 +9,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::WordList;
 use crate::Result;
 use crate::hardware::{prefetch, same_bytes};
 use crate::io::{Container, Packed, Sections};
@@ -98,15 +99,51 @@ impl Vocab {
     /// The id of `word`.
     #[inline]
     pub fn id(&self, word: &str) -> Option<u32> {
-        let hash = xxh3_64(word.as_bytes());
+        self.probe(word.as_bytes(), xxh3_64(word.as_bytes()))
+    }
+
+    #[inline]
+    fn probe(&self, word: &[u8], hash: u64) -> Option<u32> {
         for slot in probes(hash, self.index.len()) {
             let entry = self.index.get(slot);
             let id = (entry >> 8).checked_sub(1).filter(|&id| id < self.len() as u64)? as u32;
-            if entry & 0xFF == hash & 0xFF && same_bytes(self.bytes(id), word.as_bytes()) {
+            if entry & 0xFF == hash & 0xFF && same_bytes(self.bytes(id), word) {
                 return Some(id);
             }
         }
         None
+    }
+
+    /// The id of each of `words`, or `unknown`. Their cache misses overlap.
+    pub fn ids(&self, words: &WordList, unknown: u32) -> Vec<u32> {
+        const BATCH: usize = 64;
+        let (index, bounds, slots) = (self.index.view(), self.bounds.view(), self.index.len());
+        let (mut ids, last) = (vec![0; words.len()], self.len() as u64 - 1);
+        for (start, ids) in (0..).step_by(BATCH).zip(ids.chunks_mut(BATCH)) {
+            let (mut hashes, mut spans) = ([0; BATCH], [const { 0..0 }; BATCH]);
+            let hashes = &mut hashes[..ids.len()];
+            for (place, hash) in (start..).zip(&mut *hashes) {
+                *hash = xxh3_64(words.bytes(place));
+                index.prefetch(home(*hash, slots));
+            }
+            // A word is nearly always in its home slot or one of the next two.
+            for (id, &hash) in ids.iter_mut().zip(&*hashes) {
+                let [a, b, c] = [0, 1, 2].map(|step| index.get(home(hash, slots) + step));
+                let either = |a: u64, b| select_unpredictable(a as u8 == hash as u8, a, b);
+                *id = (either(a, either(b, c)) >> 8).wrapping_sub(1).min(last) as u32;
+                bounds.prefetch(*id as usize);
+            }
+            for (&id, span) in ids.iter().zip(&mut spans) {
+                *span = bounds.span(id as usize, self.text.len());
+                prefetch(&self.text, span.start);
+            }
+            for (((place, id), span), &hash) in (start..).zip(ids).zip(spans).zip(&*hashes) {
+                if !same_bytes(&self.text[span], words.bytes(place)) {
+                    *id = self.probe(words.bytes(place), hash).unwrap_or(unknown);
+                }
+            }
+        }
+        ids
     }
 
     /// The ids of the words that begin with `prefix`.
@@ -140,76 +177,4 @@ fn home(hash: u64, slots: usize) -> usize {
 fn probes(hash: u64, slots: usize) -> impl Iterator<Item = usize> {
     let home = home(hash, slots);
     (home..home + slots).map(move |slot| if slot < slots { slot } else { slot - slots })
-}
-
-/// Words waiting to be looked up together, so that their cache misses overlap.
-#[derive(Debug, Default)]
-pub struct Pending {
-    text: String,
-    /// Each word's place in `text`, and its hash.
-    words: Vec<(Range<usize>, u64)>,
-}
-
-impl Pending {
-    /// Room for about `bytes` of text.
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes + 8), words: Vec::with_capacity(bytes / 4 + 2) }
-    }
-
-    /// Adds a word.
-    #[inline(always)]
-    pub fn push(&mut self, word: &str) {
-        let start = self.text.len();
-        self.text.push_str(word);
-        self.words.push((start..self.text.len(), xxh3_64(word.as_bytes())));
-    }
-
-    /// The number of words.
-    pub fn len(&self) -> usize {
-        self.words.len()
-    }
-
-    /// Whether there are no words.
-    pub fn is_empty(&self) -> bool {
-        self.words.is_empty()
-    }
-
-    /// The word at `place`.
-    pub fn word(&self, place: usize) -> &str {
-        &self.text[self.words[place].0.clone()]
-    }
-
-    /// Forgets the words.
-    pub fn clear(&mut self) {
-        self.text.clear();
-        self.words.clear();
-    }
-
-    /// The id of each word in `vocab`, or `unknown`.
-    pub fn ids(&self, vocab: &Vocab, unknown: u32) -> Vec<u32> {
-        let (mut ids, slots) = (Vec::with_capacity(self.len()), vocab.index.len());
-        for words in self.words.chunks(48) {
-            let start = ids.len();
-            for (_, hash) in words {
-                vocab.index.prefetch(home(*hash, slots));
-            }
-            // A word is nearly always in its home slot or one of the next two.
-            ids.extend(words.iter().map(|(_, hash)| {
-                let [a, b, c] = [0, 1, 2].map(|step| vocab.index.get(home(*hash, slots) + step));
-                let either = |a: u64, b| select_unpredictable(a as u8 == *hash as u8, a, b);
-                let id = (either(a, either(b, c)) >> 8).wrapping_sub(1);
-                vocab.bounds.prefetch(id as usize);
-                id.min(vocab.len() as u64 - 1) as u32
-            }));
-            for &id in &ids[start..] {
-                prefetch(&vocab.text, vocab.bounds.get(id as usize) as usize);
-            }
-            for (id, (span, _)) in ids[start..].iter_mut().zip(words) {
-                if !same_bytes(vocab.bytes(*id), &self.text.as_bytes()[span.clone()]) {
-                    *id = vocab.id(&self.text[span.clone()]).unwrap_or(unknown);
-                }
-            }
-        }
-        ids
-    }
 }

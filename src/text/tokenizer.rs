@@ -51,7 +51,11 @@ pub enum Token<'a> {
 impl<'a> Token<'a> {
     #[inline]
     pub(super) fn literal(text: &'a str) -> Self {
-        if text == BOS || text == EOS { Self::Marker(text) } else { Self::Word(text) }
+        if text.starts_with('<') && (text == BOS || text == EOS) {
+            Self::Marker(text)
+        } else {
+            Self::Word(text)
+        }
     }
 }
 
@@ -77,7 +81,7 @@ impl Tokenizer {
     }
 
     /// Emits the tokens of one piece, which holds no ASCII white space.
-    #[inline]
+    #[inline(always)]
     pub fn split(self, piece: &str, emit: &mut impl FnMut(Token<'_>)) {
         match self.splitter {
             _ if piece.is_empty() => {}
@@ -94,7 +98,9 @@ impl Tokenizer {
     pub fn scan(self, text: &str, mut emit: impl FnMut(Token<'_>)) {
         let text = trim_start(text);
         for (gap, piece) in pieces(text) {
-            self.separator(gap).into_iter().for_each(&mut emit);
+            if let Some(token) = self.separator(gap) {
+                emit(token);
+            }
             self.split(&text[piece], &mut emit);
         }
     }

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use smallvec::SmallVec;
 
 use super::Model;
-use crate::ngram::{Followers, Pending, Scored, State};
+use crate::ngram::{Followers, Scored, State, WordList};
 use crate::text::{BOS, EOS, Token, pieces, trim_end};
 use crate::{Error, Result};
 
@@ -101,23 +101,27 @@ impl Model {
 impl Scorer<'_> {
     /// Adds the tokens of `text` to `words`. A text without words is one empty sentence.
     #[inline]
-    fn tokens(self, text: &str, ends: Ends, words: &mut Pending) {
+    fn tokens(self, text: &str, ends: Ends, words: &mut WordList) {
         let (mut open, mut ended) = (false, false);
         if ends.bos {
             words.push(BOS);
         }
-        self.0.settings.tokenizer.scan(trim_end(text), |token| match token {
-            Token::Word(word) => {
-                if std::mem::take(&mut ended) {
-                    words.push(EOS);
-                    words.push(BOS);
+        self.0.settings.tokenizer.scan(
+            trim_end(text),
+            #[inline(always)]
+            |token| match token {
+                Token::Word(word) => {
+                    if std::mem::take(&mut ended) {
+                        words.push(EOS);
+                        words.push(BOS);
+                    }
+                    words.push(word);
+                    open = true;
                 }
-                words.push(word);
-                open = true;
-            }
-            Token::Marker(_) => {}
-            Token::End => ended |= open,
-        });
+                Token::Marker(_) => {}
+                Token::End => ended |= open,
+            },
+        );
         if ends.eos {
             words.push(EOS);
         }
@@ -126,11 +130,11 @@ impl Scorer<'_> {
     /// The id and score of each of `words`. No n-gram reaches back across the id `restart`.
     fn each(
         self,
-        words: &Pending,
+        words: &WordList,
         restart: u32,
     ) -> impl Iterator<Item = (u32, TokenScore)> + use<> {
         let unk = self.0.special.unk;
-        let ids = words.ids(&self.0.vocab, unk);
+        let ids = self.0.vocab.ids(words, unk);
         let scores = self.0.trie.score_ids(&ids, restart);
         ids.into_iter()
             .zip(scores)
@@ -140,7 +144,7 @@ impl Scorer<'_> {
     /// The totals of each of `texts`. Many short texts are quicker together than one by one.
     pub fn totals<'t>(self, texts: impl Iterator<Item = &'t str>, ends: Ends) -> Vec<Totals> {
         let (mut words, mut lens, mut all) =
-            (Pending::with_capacity(200), SmallVec::<[usize; 4]>::new(), Vec::new());
+            (WordList::with_capacity(200), SmallVec::<[usize; 4]>::new(), Vec::new());
         let (mut texts, bos) = (texts.peekable(), self.0.special.bos);
         while let Some(text) = texts.next() {
             let start = words.len();
@@ -153,13 +157,18 @@ impl Scorer<'_> {
             let mut scores = self.each(&words, bos);
             all.extend(lens.drain(..).map(|len| {
                 let mut totals = Totals::default();
-                for (_, TokenScore { scored, unknown }) in
-                    scores.by_ref().take(len).filter(|it| it.0 != bos)
-                {
-                    let log10_prob = f64::from(scored.log10_prob);
-                    let log10_prob_known = if unknown { 0.0 } else { log10_prob };
-                    totals +=
-                        Totals { log10_prob, log10_prob_known, tokens: 1, unknown: unknown.into() };
+                for _ in 0..len {
+                    let (id, TokenScore { scored, unknown }) =
+                        scores.next().expect("one for each word");
+                    let counted = |counts: bool| {
+                        f64::from(f32::from_bits(scored.log10_prob.to_bits() * u32::from(counts)))
+                    };
+                    totals += Totals {
+                        log10_prob: counted(id != bos),
+                        log10_prob_known: counted((id != bos) & !unknown),
+                        tokens: (id != bos).into(),
+                        unknown: unknown.into(),
+                    };
                 }
                 totals
             }));
@@ -170,7 +179,7 @@ impl Scorer<'_> {
 
     /// Each token of `text` with its score.
     pub fn by_word(self, text: &str, ends: Ends) -> Vec<(String, TokenScore)> {
-        let (mut words, bos) = (Pending::with_capacity(text.len()), self.0.special.bos);
+        let (mut words, bos) = (WordList::with_capacity(text.len()), self.0.special.bos);
         self.tokens(text, ends, &mut words);
         let scores = self.each(&words, bos).enumerate().filter(|(_, (id, _))| *id != bos);
         scores.map(|(place, (_, score))| (words.word(place).to_owned(), score)).collect()
@@ -180,7 +189,7 @@ impl Scorer<'_> {
     ///
     /// This is how KenLM reads a sentence, whatever tokenizer the model was trained with.
     pub fn verbatim(self, text: &str, ends: Ends) -> impl Iterator<Item = TokenScore> + use<> {
-        let mut words = Pending::with_capacity(text.len());
+        let mut words = WordList::with_capacity(text.len());
         let pieces = pieces(text).filter(|it| !it.1.is_empty()).map(|(_, piece)| &text[piece]);
         ends.bos
             .then_some(BOS)

@@ -5,7 +5,7 @@ use super::levels::{Grams, NextLevel, adopt, duplicate, place};
 use super::sections::{Block, Sections};
 use crate::hardware::same_bytes;
 use crate::io::{Input, Packed};
-use crate::ngram::{Level, MAX_ORDER, Pending, Trie, Vocab};
+use crate::ngram::{Level, MAX_ORDER, Trie, Vocab, WordList};
 use crate::parallel::Job;
 use crate::text::{BOS, EOS, UNK};
 use crate::{Error, Result};
@@ -82,7 +82,7 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
 
 /// The n-grams of a block, as ids.
 fn grams(block: &Block, section: Section<'_>, vocab: &Vocab) -> Result<(Grams, Tally)> {
-    let (mut words, mut weights) = (Pending::with_capacity(block.text.len()), Vec::new());
+    let (mut words, mut weights) = (WordList::with_capacity(block.text.len()), Vec::new());
     // For each place in the n-grams, where each one's word is in `words`.
     let (mut columns, mut above) = (vec![Vec::new(); section.order], vec![("", 0); section.order]);
     let tally = section.parse(block, |ngram, own| {
@@ -96,7 +96,7 @@ fn grams(block: &Block, section: Section<'_>, vocab: &Vocab) -> Result<(Grams, T
         }
         weights.push(own);
     })?;
-    let ids = words.ids(vocab, u32::MAX);
+    let ids = vocab.ids(&words, u32::MAX);
     for column in &mut columns {
         for (entry, weights) in column.iter_mut().zip(&weights) {
             let word = || words.word(*entry as usize);
