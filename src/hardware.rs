@@ -11,17 +11,22 @@ pub use wide::u8x16;
 /// Bytes that one call of [`mask`] covers.
 pub const BLOCK: usize = 64;
 
+/// The first `N` of `bytes`, with `filler` for any that are missing.
+#[inline(always)]
+pub fn padded<const N: usize>(bytes: &[u8], filler: u8) -> [u8; N] {
+    bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [filler; N];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        padded
+    })
+}
+
 /// One bit for each of the first [`BLOCK`] bytes, set where `test` sets the byte's high bit.
 ///
 /// Missing bytes are taken to be `filler`.
 #[inline(always)]
 pub fn mask(bytes: &[u8], filler: u8, test: impl Fn(u8x16) -> u8x16) -> u64 {
-    let block = bytes.first_chunk::<BLOCK>().copied().unwrap_or_else(|| {
-        let mut padded = [filler; BLOCK];
-        padded[..bytes.len()].copy_from_slice(bytes);
-        padded
-    });
-    let lanes: [u8x16; 4] = bytemuck::cast(block);
+    let lanes: [u8x16; 4] = bytemuck::cast(padded::<BLOCK>(bytes, filler));
     (0..4).fold(0, |bits, lane| bits | u64::from(test(lanes[lane]).to_bitmask()) << (16 * lane))
 }
 
@@ -102,6 +107,13 @@ pub fn prefetch_address<T>(address: *const T) {
     let _ = address;
 }
 
+/// The size of an ordinary page.
+#[cfg(target_os = "linux")]
+pub fn page_size() -> usize {
+    // SAFETY: this only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 /// The system allocator, asking Linux to back large blocks with huge pages.
 ///
 /// Counting scatters writes over hundreds of megabytes, where page faults and TLB misses
@@ -115,7 +127,7 @@ impl HugePages {
             // SAFETY: the advice changes no memory, and a refusal leaves ordinary pages. It
             // starts at a page boundary so that the mapping stays whole and can grow in place.
             unsafe {
-                let slack = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+                let slack = block.addr() % page_size();
                 libc::madvise(block.wrapping_sub(slack).cast(), size + slack, libc::MADV_HUGEPAGE);
             }
         }

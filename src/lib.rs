@@ -4,17 +4,21 @@
 //!
 //! ```text
 //! python                  bindings
+//! filter                  cleaning a corpus with both kinds of model
 //! detect, words           the language detector; word models
 //! bigram, ngram           character bigram tables; the n-gram engine over ids
-//! io, parallel            reading text, model files; threads and cancellation
+//! io                      reading text, model files, arrays that spill to disk
+//! parallel, memory        threads and cancellation; the memory limit
 //! text, hardware, error   tokenizers; SIMD and memory; the error type
 //! ```
 
 pub mod bigram;
 pub mod detect;
 pub mod error;
+pub mod filter;
 pub mod hardware;
 pub mod io;
+pub mod memory;
 pub mod ngram;
 pub mod parallel;
 #[cfg(feature = "python")]

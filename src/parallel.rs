@@ -9,10 +9,11 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use crate::memory::Memory;
 use crate::{Error, Result};
 
 /// The most threads that a job accepts.
@@ -37,6 +38,7 @@ pub type Watcher<'a> = &'a (dyn Fn(Progress) -> bool + Sync);
 pub struct Job<'a> {
     threads: usize,
     grain: Option<usize>,
+    memory: Option<Arc<Memory>>,
     watcher: Watcher<'a>,
     owner: ThreadId,
     stopped: AtomicBool,
@@ -54,6 +56,7 @@ impl<'a> Job<'a> {
         Self {
             threads: threads.map_or_else(cores, usize::from),
             grain: None,
+            memory: None,
             watcher,
             owner: thread::current().id(),
             stopped: AtomicBool::new(false),
@@ -73,6 +76,37 @@ impl<'a> Job<'a> {
         Self { grain: grain.map(usize::from), ..self }
     }
 
+    /// Keeps the job within `memory`, on fewer threads if need be.
+    #[must_use]
+    pub fn within(self, memory: Arc<Memory>) -> Self {
+        Self { threads: self.threads.min(memory.threads()), memory: Some(memory), ..self }
+    }
+
+    /// The job's memory limit, if it has one.
+    pub fn memory(&self) -> Option<&Arc<Memory>> {
+        self.memory.as_ref()
+    }
+
+    /// The most bytes that finished arrays may hold in memory.
+    pub fn shelf(&self) -> usize {
+        match &self.memory {
+            Some(memory) if memory.is_chosen() => self.grain(memory.shelf()),
+            Some(memory) => memory.shelf(),
+            None => usize::MAX,
+        }
+    }
+
+    /// How many of `len` items to take at a time, if each needs `bytes` of the workspace.
+    pub fn at_a_time(&self, len: usize, bytes: usize) -> usize {
+        let workspace = self.memory.as_ref().map_or(usize::MAX, |memory| memory.workspace());
+        self.grain(len).max(len / 16).min(workspace / bytes).max(1)
+    }
+
+    /// Gives back the memory that the work so far has left resident.
+    pub fn release(&self) {
+        self.memory.as_ref().inspect(|memory| memory.release());
+    }
+
     /// How many threads the job may use.
     pub fn threads(&self) -> usize {
         self.threads
@@ -85,6 +119,7 @@ impl<'a> Job<'a> {
 
     /// Begins a stage of `total` units of work.
     pub fn stage(&self, stage: &'static str, total: u64) {
+        self.release();
         *self.progress.lock().unwrap() = Progress { stage, done: 0, total };
     }
 
@@ -104,6 +139,7 @@ impl<'a> Job<'a> {
     }
 
     fn poll(&self, interval: Duration) -> Result<()> {
+        self.memory.as_ref().inspect(|memory| memory.watch());
         if thread::current().id() == self.owner && !self.stopped.load(Relaxed) {
             let mut last_poll = self.last_poll.lock().unwrap();
             if last_poll.elapsed() >= interval {
@@ -132,7 +168,8 @@ impl<'a> Job<'a> {
         let help = |number| {
             let mut state = init(number);
             for (index, task) in &queue {
-                let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut state, task)));
+                let work = || self.check().and_then(|()| work(&mut state, task));
+                let outcome = catch_unwind(AssertUnwindSafe(work));
                 report.send((index, outcome)).expect("the receiver outlives the helpers");
             }
             state

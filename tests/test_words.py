@@ -167,7 +167,7 @@ def test_texts_are_pulled_on_the_calling_thread_and_their_errors_pass_through():
     [
         ([], {}, ValueError, "corpus is empty"),
         (["", "?!"], {}, ValueError, "corpus is empty"),
-        ("one text", {}, TypeError, "iterable of strings"),
+        ("one text", {}, TypeError, "put that in a list"),
         (["tea", 1], {}, TypeError, "str"),
         (["tea"], {"order": 0}, ValueError, "from 1 to 32"),
         (["tea"], {"order": -1}, ValueError, "not -1"),

@@ -5,20 +5,15 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::Bigram;
-use crate::hardware::prefetch;
+use crate::hardware::{padded, prefetch};
 
 /// The key of the bigram that occupies `span` of `text`.
 #[inline]
 pub fn key(text: &[u8], span: Range<usize>) -> u64 {
     const KEEP: [u64; 8] = [!0, 0xFF, 0xFFFF, !0 >> 40, !0 >> 32, !0 >> 24, !0 >> 16, !0 >> 8];
     let rest = &text[span.start..];
-    let bytes = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
+    let bytes = padded(rest, 0);
     u64::from_le_bytes(bytes) & KEEP[(span.end - span.start) % 8]
-}
-
-#[cold]
-fn padded(bytes: &[u8]) -> [u8; 8] {
-    std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
 }
 
 /// The key of any bigram.

@@ -43,11 +43,7 @@ pub struct Detector {
 impl Detector {
     /// Chooses among `languages`, or all, and answers `und` below `min_confidence`.
     pub fn new(model: Model, languages: Option<&[String]>, min_confidence: f64) -> Result<Self> {
-        if !(0.0..=1.0).contains(&min_confidence) {
-            return Err(Error::Argument(format!(
-                "the minimum confidence must be from 0 to 1, not {min_confidence}"
-            )));
-        }
+        Self::check_confidence(min_confidence)?;
         let junk = model.languages.iter().position(|code| code == UNDETERMINED);
         let mut rarity = vec![u8::MAX; model.languages.len()];
         for class in &model.classes {
@@ -83,6 +79,24 @@ impl Detector {
         Ok(Self { model, groups: kept, group_of, chosen, restricted, min_confidence, junk })
     }
 
+    /// Fails unless a threshold of confidence lies from 0 to 1.
+    pub fn check_confidence(threshold: f64) -> Result<()> {
+        let problem = format!("the minimum confidence must be from 0 to 1, not {threshold}");
+        if (0.0..=1.0).contains(&threshold) { Ok(()) } else { Err(Error::Argument(problem)) }
+    }
+
+    /// The answers that `codes` name, `und` among them.
+    pub fn find_all(&self, codes: &[String]) -> Result<Vec<Language>> {
+        let known: Vec<String> = codes.iter().filter(|it| *it != UNDETERMINED).cloned().collect();
+        let mut found = vec![None; codes.len() - known.len()];
+        if found.is_empty() || !known.is_empty() {
+            found.extend(
+                find_all(&known, &self.model.languages, &self.chosen)?.into_iter().map(Some),
+            );
+        }
+        Ok(found)
+    }
+
     /// The model, with all its languages.
     pub fn model(&self) -> &Model {
         &self.model
@@ -104,6 +118,11 @@ impl Detector {
             self.chosen.iter().map(|&language| self.code(Some(language))).collect();
         codes.sort_unstable();
         codes
+    }
+
+    /// Whether some of the model's languages may not be chosen.
+    pub fn is_restricted(&self) -> bool {
+        self.restricted
     }
 
     /// The confidence below which the answer is `und`.

@@ -59,7 +59,11 @@ pub fn width(classes: usize) -> usize {
 impl Model {
     /// Maps a detector file into memory.
     pub fn load(path: &Path, trust: Trust, job: &Job<'_>) -> Result<Self> {
-        let file = Container::open(path, Kind::Detector, trust, job)?;
+        Self::read(&Container::open(path, Kind::Detector, trust, job)?)
+    }
+
+    /// The detector in an open file.
+    pub fn read(file: &Container) -> Result<Self> {
         let languages: Vec<String> =
             String::from_utf8_lossy(&file.section("languages")?).lines().map(Into::into).collect();
         let class = |&[low, high, script, rarity, ref profile @ ..]: &[u8; CLASS_BYTES]| Class {
@@ -81,13 +85,18 @@ impl Model {
                 .ok_or_else(|| file.damaged("bad alphabet"))?,
             languages,
             classes,
-            words: Rows::read(&file, "words")?,
-            grams: Rows::read(&file, "grams")?,
+            words: Rows::read(file, "words")?,
+            grams: Rows::read(file, "grams")?,
         })
     }
 
     /// Writes a detector file.
     pub fn save(&self, path: &Path, job: &Job<'_>) -> Result<()> {
+        self.sections().save(Kind::Detector, path, job)
+    }
+
+    /// The content of the detector's file.
+    pub fn sections(&self) -> Sections {
         let class = |it: &Class| {
             let language = (it.language as u16).to_le_bytes();
             [&language, &[it.script, it.rarity], bytemuck::bytes_of(&it.profile)].concat()
@@ -98,6 +107,6 @@ impl Model {
         sections.add("alphabet", self.alphabet.bytes());
         self.words.write("words", &mut sections);
         self.grams.write("grams", &mut sections);
-        sections.save(Kind::Detector, path, job)
+        sections
     }
 }

@@ -24,9 +24,8 @@ impl Report<'_> {
     pub fn texts<'t>(&self, texts: impl Iterator<Item = &'t str>) -> Vec<u8> {
         let (mut codes, mut lines) = (Vec::new(), Vec::new());
         for text in texts {
-            codes.clear();
-            read_excerpt(text, &mut codes);
-            self.write(&self.detector.rank(&mut codes, self.top), None, &mut lines);
+            let codes = read_excerpt(text.as_bytes(), &mut codes);
+            self.write(&self.detector.rank(codes, self.top), None, &mut lines);
         }
         lines
     }
@@ -78,11 +77,7 @@ impl Report<'_> {
             line.extend(if self.json { "\"language\": " } else { "" }.bytes());
             string(self.detector.code(language), line);
             line.extend(if self.json { ", \"confidence\": " } else { "\t" }.bytes());
-            // Rounded down, so that the figure passes the same thresholds as the confidence.
-            let thousandths = (confidence * 1000.0) as u16;
-            let [units, a, b, c] =
-                [1000, 100, 10, 1].map(|place| b'0' + (thousandths / place % 10) as u8);
-            line.extend([units, b'.', a, b, c]);
+            line.extend(shown_confidence(confidence));
         };
         let [open, more, between, after, named, close] = if self.json {
             ["{", ", \"others\": [{", "}, {", "}]", ", \"file\": ", "}\n"]
@@ -100,4 +95,11 @@ impl Report<'_> {
         }
         line.extend(close.bytes());
     }
+}
+
+/// A confidence to three places. It is rounded down, so as to pass the same thresholds.
+pub fn shown_confidence(confidence: f64) -> [u8; 5] {
+    let thousandths = (confidence * 1000.0) as u16;
+    let [units, a, b, c] = [1000, 100, 10, 1].map(|place| b'0' + (thousandths / place % 10) as u8);
+    [units, b'.', a, b, c]
 }

@@ -7,6 +7,7 @@ use super::noise;
 use crate::Result;
 use crate::hardware::with_wide_vectors;
 use crate::io::{Cut, Input};
+use crate::text::code_points;
 
 /// Characters in a window.
 pub const WINDOW: usize = 64;
@@ -28,16 +29,18 @@ pub fn excerpt(len: usize) -> impl Iterator<Item = Range<usize>> {
     if len <= EXCERPT { spread(len, 1, len) } else { spread(len, STRETCHES, STRETCH) }
 }
 
-/// Appends the code points of the excerpt of `text`.
-pub fn read_excerpt(text: &str, codes: &mut Vec<u32>) {
-    if text.is_ascii() && text.len() <= EXCERPT {
-        return codes.extend(text.bytes().map(u32::from));
-    }
+/// The code points of the excerpt of UTF-8 `text`, in `room`.
+pub fn read_excerpt<'a>(text: &[u8], room: &'a mut Vec<u32>) -> &'a mut [u32] {
+    let mut len = 0;
     for (at, part) in excerpt(text.len()).enumerate() {
-        let part = &text[text.floor_char_boundary(part.start)..text.floor_char_boundary(part.end)];
-        codes.extend((at > 0).then_some(u32::from(' ')));
-        codes.extend(part.chars().map(u32::from));
+        if at > 0 {
+            len += code_points(b" ", room, len);
+        }
+        // A character belongs to the part that has its first byte.
+        let rest = text[part.end..].iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count();
+        len += code_points(&text[part.start..part.end + rest], room, len);
     }
+    &mut room[..len]
 }
 
 /// The code points of the excerpt of a file, which is read in constant memory.
@@ -56,9 +59,7 @@ pub fn read_file_excerpt(input: Input<'_>) -> Result<Vec<u32>> {
             }
         }
     }
-    let mut codes = Vec::new();
-    read_excerpt(&kept.concat(), &mut codes);
-    Ok(codes)
+    Ok(read_excerpt(kept.concat().as_bytes(), &mut Vec::new()).to_vec())
 }
 
 /// Removes the markup of a long text, which a window could not recognise from inside.

@@ -1,7 +1,7 @@
 //! Compresses output in independent parts, so that threads can share the work.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How a file is to be compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,11 @@ impl Compression {
             Some(extension) if extension == "zst" => Self::Zstd,
             _ => Self::None,
         }
+    }
+
+    /// A name without the ending that asks for compression.
+    pub fn strip(path: &Path) -> PathBuf {
+        if Self::of(path) == Self::None { path.into() } else { path.with_extension("") }
     }
 
     /// One part of the file. Parts in a row make a valid file.

@@ -9,7 +9,7 @@ use std::path::Path;
 use bytes::Bytes;
 
 use super::input::regular_size;
-use super::{Content, Output, Packed, STANDARD_STREAM, display_name};
+use super::{Content, Output, Packed, STANDARD_STREAM, display_name, spool};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
@@ -62,7 +62,7 @@ impl Sections {
     }
 
     /// The whole file, as parts to be joined.
-    fn parts(&self, kind: Kind, job: &Job<'_>) -> Result<Vec<Bytes>> {
+    pub fn parts(&self, kind: Kind, job: &Job<'_>) -> Result<Vec<Bytes>> {
         let (mut directory, mut body) = (Vec::new(), Vec::new());
         let mut end = HEADER + ENTRY * self.0.len();
         for (name, bytes) in &self.0 {
@@ -99,7 +99,7 @@ impl Sections {
 fn checksum(parts: &[Bytes], job: &Job<'_>) -> Result<u32> {
     // Small files take less time than starting a thread.
     let mut batches = vec![Vec::new()];
-    for block in parts.iter().flat_map(|part| part.chunks(8 << 20)) {
+    for block in parts.iter().flat_map(|part| part.chunks(4 << 20)) {
         batches.last_mut().expect("never empty").push(block);
         if block.len() > 1 << 20 {
             batches.push(Vec::new());
@@ -109,6 +109,7 @@ fn checksum(parts: &[Bytes], job: &Job<'_>) -> Result<u32> {
     for part in job.map(batches, |blocks| {
         let mut hasher = crc32fast::Hasher::new();
         for block in blocks {
+            job.check()?;
             hasher.update(block);
         }
         Ok(hasher)
@@ -119,7 +120,7 @@ fn checksum(parts: &[Bytes], job: &Job<'_>) -> Result<u32> {
 }
 
 /// The bytes of a file: mapped into memory, or read if it is a pipe.
-pub fn map(path: &Path) -> Result<Bytes> {
+pub fn map(path: &Path, job: &Job<'_>) -> Result<Bytes> {
     let bytes = if path == STANDARD_STREAM {
         let mut bytes = Vec::new();
         std::io::stdin().read_to_end(&mut bytes).map(|_| bytes.into())
@@ -130,7 +131,7 @@ pub fn map(path: &Path) -> Result<Bytes> {
         // Queries jump all over a model. A refusal just leaves ordinary pages.
         #[cfg(target_os = "linux")]
         let mapped = mapped.inspect(|map| drop(map.advise(memmap2::Advice::HugePage)));
-        mapped.map(Bytes::from_owner)
+        mapped.map(|mapping| spool::adopt(mapping, job))
     } else {
         std::fs::read(path).map(Bytes::from)
     };
@@ -147,7 +148,7 @@ pub struct Container {
 impl Container {
     /// Maps a file into memory, and checks that it is a whole model of the wanted kind.
     pub fn open(path: &Path, kind: Kind, trust: Trust, job: &Job<'_>) -> Result<Self> {
-        Self::new(display_name(path), map(path)?, kind, trust, job)
+        Self::new(display_name(path), map(path, job)?, kind, trust, job)
     }
 
     /// Checks that `bytes` are a whole model of the wanted kind.
@@ -218,6 +219,11 @@ impl Container {
             Some(self.bytes.slice_ref(self.bytes.get(start..start.checked_add(len)?)?))
         };
         find().ok_or_else(|| self.damaged(&format!("{name} is missing")))
+    }
+
+    /// Whether there is a section called `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.section(name).is_ok()
     }
 
     /// The array of integers called `name`, which must have `len` of them if that is given.

@@ -4,98 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use encoding_rs::{Decoder, DecoderResult, Encoding};
 
-use super::{Chunks, Cut, STANDARD_STREAM, container, display_name};
-use crate::error::choose;
+use super::content::HEAD_BYTES;
+use super::{Chunks, Content, Cut, Decoding, Records, STANDARD_STREAM, Supply, display_name};
 use crate::parallel::Job;
 use crate::text::count_lines;
 use crate::{Error, Result};
 
-/// How the first line of a saved bigram table begins.
-pub const TABLE_HEADER: &str = "ngramfast bigram table";
-const HEAD_BYTES: u64 = 4096;
 const READ_BYTES: usize = 128 << 10;
-
-/// How bytes become text. A byte-order mark in the file overrides the encoding.
-#[derive(Clone, Copy, Debug)]
-pub struct Decoding {
-    encoding: &'static Encoding,
-    replace: bool,
-}
-
-impl Default for Decoding {
-    fn default() -> Self {
-        Self { encoding: UTF_8, replace: false }
-    }
-}
-
-impl Decoding {
-    /// Takes an encoding's name, and `strict` or `replace` for bytes that are not valid in it.
-    pub fn new(encoding: &str, errors: &str) -> Result<Self> {
-        // Python writes `latin-1`, `utf_8` and `utf-8-sig` where the web's labels differ.
-        let bare = encoding.to_ascii_lowercase().replace('_', "-").replace("-sig", "");
-        let labels = [encoding, &bare, &bare.replace('-', ""), &bare.replace("16-", "16")];
-        let found =
-            labels.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-        let encoding = found.ok_or_else(|| {
-            Error::Argument(format!(
-                "unknown encoding {encoding:?}; \
-                 use a name such as utf-8, latin-1, cp1251 or shift_jis"
-            ))
-        })?;
-        Ok(Self {
-            encoding,
-            replace: choose("errors", errors, &[("strict", false), ("replace", true)])?,
-        })
-    }
-}
-
-/// What a file holds, judged by how it begins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
-    /// Anything but the kinds below.
-    Text,
-    /// A saved bigram table.
-    BigramTable,
-    /// A language model in ARPA format.
-    Arpa,
-    /// One of our binary models.
-    Model,
-    /// KenLM's binary format.
-    Kenlm,
-}
-
-impl Content {
-    /// Judges by the first bytes of a file.
-    pub fn of(head: &[u8]) -> Self {
-        let text = UTF_8.decode(&head[..head.len().min(HEAD_BYTES as usize)]).0;
-        let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-        let after_data = lines().skip_while(|line| *line != "\\data\\").nth(1);
-        if head.starts_with(container::MAGIC) {
-            Self::Model
-        } else if head.starts_with(b"mmap lm ") {
-            Self::Kenlm
-        } else if lines().next().is_some_and(|line| line.starts_with(TABLE_HEADER)) {
-            Self::BigramTable
-        } else if after_data.is_some_and(|line| line.starts_with("ngram")) {
-            Self::Arpa
-        } else {
-            Self::Text
-        }
-    }
-
-    /// The kind, as a noun for messages.
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Text => "a text",
-            Self::BigramTable => "a saved bigram table",
-            Self::Arpa => "an ARPA model",
-            Self::Model => "an ngramfast model",
-            Self::Kenlm => "a KenLM binary model",
-        }
-    }
-}
 
 /// Fails now if any of `paths` cannot be read later. Returns their size, or 0 if it is unknown.
 pub fn check_inputs(paths: &[impl AsRef<Path>]) -> Result<u64> {
@@ -128,10 +45,16 @@ pub struct Input<'a> {
     pub content: Content,
     /// Whether opening the path again gives the same text.
     pub rereadable: bool,
+    /// Whether reading may have to wait.
+    pub supply: Supply,
+    compressed: bool,
+    /// That of the byte-order mark, or else the one asked for.
+    decoding: Decoding,
+    /// The length of that mark.
+    mark: usize,
     bytes: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     decoder: Decoder,
-    replace: bool,
     line: u64,
     after_cr: bool,
     job: &'a Job<'a>,
@@ -141,11 +64,13 @@ impl<'a> Input<'a> {
     /// Opens a plain, gzip or zstd file; `-` is standard input.
     pub fn open(path: &Path, decoding: Decoding, job: &'a Job<'a>) -> Result<Self> {
         if path == STANDARD_STREAM {
-            return Self::new("standard input".into(), io::stdin(), false, decoding, job);
+            let input = Self::new("standard input".into(), io::stdin(), false, decoding, job)?;
+            return Ok(Self { supply: Supply::of(&io::stdin()), ..input });
         }
         let (name, regular) = (display_name(path), regular_size(path)?.is_some());
         let file = File::open(path).map_err(|source| Error::io(&name, source))?;
-        Self::new(name, file, regular, decoding, job)
+        let supply = if regular { Supply::File } else { Supply::of(&file) };
+        Ok(Self { supply, ..Self::new(name, file, regular, decoding, job)? })
     }
 
     /// Reads from `source`, which may block unless it is `rereadable`.
@@ -158,6 +83,7 @@ impl<'a> Input<'a> {
     ) -> Result<Self> {
         let fail = |source| read_error(&name, source, job);
         let (head, bytes) = peek(Watched { source, blocks: !rereadable, job }).map_err(fail)?;
+        let mut compressed = true;
         let (head, bytes) = match *head {
             [0x1F, 0x8B, ..] => peek(flate2::read::MultiGzDecoder::new(bytes)),
             // A frame, or the skippable frame with which parallel compressors begin.
@@ -167,7 +93,10 @@ impl<'a> Input<'a> {
                     peek(decoder)
                 })
             }
-            _ => Ok((head, bytes)),
+            _ => {
+                compressed = false;
+                Ok((head, bytes))
+            }
         }
         .map_err(fail)?;
         // Its mark begins like that of UTF-16, as which it would be silently misread.
@@ -177,14 +106,18 @@ impl<'a> Input<'a> {
         let content = Content::of(&head);
         // Tables are UTF-8, whatever encoding is given for the texts beside them.
         let decoding = if content == Content::BigramTable { Decoding::default() } else { decoding };
+        let (encoding, mark) = Encoding::for_bom(&head).unwrap_or((decoding.encoding, 0));
         Ok(Self {
             name,
             content,
             rereadable,
+            supply: if rereadable { Supply::File } else { Supply::Pipe(None) },
+            compressed,
+            decoding: Decoding { encoding, ..decoding },
+            mark,
             bytes,
             buffer: vec![0; job.grain(READ_BYTES)],
             decoder: decoding.encoding.new_decoder(),
-            replace: decoding.replace,
             line: 1,
             after_cr: false,
             job,
@@ -200,10 +133,30 @@ impl<'a> Input<'a> {
         Err(Error::file(&self.name, problem))
     }
 
+    /// Whether the file can be cut after any byte that is a line feed.
+    pub(super) fn has_plain_lines(&self) -> bool {
+        !self.compressed && self.decoding.encoding.is_ascii_compatible()
+    }
+
     /// The text in chunks of about `size` bytes.
     pub fn chunks(mut self, cut: Cut, size: usize) -> Chunks<'a> {
         let job = self.job;
         Chunks::new(move |text| self.read_into(text), cut, job.grain(size))
+    }
+
+    /// The lines as they are stored, and their encoding. UTF-16, whose lines cannot be told by
+    /// their bytes, comes as UTF-8.
+    pub fn records(mut self) -> Result<(impl Iterator<Item = Result<Vec<u8>>> + 'a, Decoding)> {
+        let Self { decoding, job, .. } = self;
+        if !decoding.encoding.is_ascii_compatible() {
+            let chunks = self.chunks(Cut::Line, 1).map(|chunk| Ok(chunk?.text.into_bytes()));
+            return Ok((Box::new(chunks) as Box<dyn Iterator<Item = _>>, Decoding::default()));
+        }
+        let mark = self.bytes.read_exact(&mut [0; 3][..self.mark]);
+        mark.map_err(|source| read_error(&self.name, source, job))?;
+        let records =
+            Records { name: self.name, bytes: Some(self.bytes), pending: Vec::new(), job };
+        Ok((Box::new(records), decoding))
     }
 
     /// Appends some text, and returns whether more may follow.
@@ -213,7 +166,7 @@ impl<'a> Input<'a> {
             self.bytes.read(&mut self.buffer).map_err(|e| read_error(&self.name, e, self.job))?;
         let (bytes, last, start) = (&self.buffer[..len], len == 0, text.len());
         text.reserve(self.decoder.max_utf8_buffer_length(len).expect("the buffer is small"));
-        let valid = if self.replace {
+        let valid = if self.decoding.replace {
             let _ = self.decoder.decode_to_string(bytes, text, last);
             true
         } else {
@@ -223,12 +176,7 @@ impl<'a> Input<'a> {
         self.unify_line_ends(text, start);
         self.line += count_lines(&text[start..]);
         if !valid {
-            let problem = format!(
-                "bytes that are not valid {}; name the file's encoding with --encoding \
-                 (such as latin-1), or read on with --errors replace",
-                self.decoder.encoding().name()
-            );
-            return Err(Error::line(&self.name, self.line, problem));
+            return Err(Error::line(&self.name, self.line, self.decoding.complaint()));
         }
         Ok(!last)
     }
@@ -253,7 +201,7 @@ impl<'a> Input<'a> {
 
 /// The first bytes of `source`, and a reader that still begins with them.
 fn peek<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
-    let mut head = vec![0; HEAD_BYTES as usize];
+    let mut head = vec![0; HEAD_BYTES];
     let mut len = 0;
     // One line is enough, so that someone typing at a terminal is not kept waiting.
     while len < head.len() && !head[..len].ends_with(b"\n") {
@@ -266,7 +214,7 @@ fn peek<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + '
     Ok((head.clone(), Box::new(Cursor::new(head).chain(source))))
 }
 
-fn read_error(name: &str, source: io::Error, job: &Job<'_>) -> Error {
+pub(super) fn read_error(name: &str, source: io::Error, job: &Job<'_>) -> Error {
     if let Err(interrupted) = job.check() {
         interrupted
     } else if source.raw_os_error().is_some() {

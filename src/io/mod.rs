@@ -1,22 +1,37 @@
 //! Reading text, and reading and writing model files.
 
 mod chunks;
+mod columns;
 mod compression;
 mod container;
+mod content;
+mod decoding;
 mod input;
 mod lines;
 mod output;
 mod packed;
+mod records;
+mod span;
+mod spool;
+mod staged;
+mod view;
 
 use std::path::Path;
 
 pub use chunks::{Chunk, Chunks, Cut};
+pub use columns::Columns;
 pub use compression::Compression;
 pub use container::{Container, Kind, Sections, Trust, map};
-pub use input::{Content, Decoding, Input, TABLE_HEADER, check_inputs};
-pub use lines::map_lines;
-pub use output::{Output, check_output};
-pub use packed::{Packed, PackedBuilder, View};
+pub use content::{Content, TABLE_HEADER};
+pub use decoding::Decoding;
+pub use input::{Input, check_inputs};
+pub use lines::{Supply, map_lines};
+pub use output::{Output, check_apart, check_output};
+pub use packed::{Packed, PackedBuilder};
+pub use records::{MAX_RECORD, Records, split_lines};
+pub use span::Span;
+pub use spool::{Spool, check_temporary_folder};
+pub use view::View;
 
 /// The path that stands for standard input or standard output.
 const STANDARD_STREAM: &str = "-";

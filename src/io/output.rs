@@ -2,10 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tempfile::TempPath;
+use same_file::Handle;
 
+use super::staged::{Staged, target};
 use super::{STANDARD_STREAM, display_name};
 use crate::parallel::Job;
 use crate::{Error, Result};
@@ -15,17 +16,44 @@ const WRITE_BYTES: usize = 2 << 20;
 
 /// Fails now if `output` could not be written later, or would replace one of `inputs`.
 pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
-    // Comparing opens the files, which must not happen to a pipe.
-    let same =
-        |input: &Path| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
-    if output.is_file() && inputs.iter().map(AsRef::as_ref).any(same) {
+    let written = identity(output, Handle::stdout);
+    let is_written = |input: &Path| written.is_some() && identity(input, Handle::stdin) == written;
+    if inputs.iter().map(AsRef::as_ref).any(is_written) {
         let problem = "this is also an input, which would be lost; choose another output file";
-        return Err(Error::file(&display_name(output), problem));
+        return Err(Error::file(&name_of(output), problem));
     }
     if output == STANDARD_STREAM || is_device(output) {
         return Ok(());
     }
     Output::create(output, &Job::single()).map(drop)
+}
+
+/// Fails if two outputs are one file, whether or not that exists yet.
+pub fn check_apart(first: &Path, second: &Path) -> Result<()> {
+    let [one, other] = [first, second].map(|path| identity(path, Handle::stdout));
+    let same_place = !is_device(first) && target(first).ok() == target(second).ok();
+    if same_place || one.is_some() && one == other {
+        return Err(Error::file(
+            &name_of(second),
+            "this is named for both outputs; choose two files",
+        ));
+    }
+    Ok(())
+}
+
+/// What tells a regular file from all others, under any name or as a standard `stream`.
+fn identity(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<Handle> {
+    // A handle opens the file, which must not happen to a named pipe.
+    let handle = match path {
+        _ if path == STANDARD_STREAM => stream(),
+        _ if path.is_file() => Handle::from_path(path),
+        _ => return None,
+    };
+    handle.ok().filter(|it| it.as_file().metadata().is_ok_and(|metadata| metadata.is_file()))
+}
+
+fn name_of(output: &Path) -> String {
+    if output == STANDARD_STREAM { "standard output".into() } else { display_name(output) }
 }
 
 fn is_device(path: &Path) -> bool {
@@ -43,32 +71,6 @@ pub struct Output<'a> {
     job: &'a Job<'a>,
 }
 
-struct Staged {
-    file: File,
-    temporary: TempPath,
-    target: PathBuf,
-}
-
-impl Staged {
-    fn beside(path: &Path) -> io::Result<Self> {
-        if path.is_dir() {
-            return Err(io::ErrorKind::IsADirectory.into());
-        }
-        // Write through a symbolic link, as other programs do.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".ngramfast-")
-            .suffix(".tmp")
-            .make_in(target.parent().unwrap_or(&target), create)?
-            .into_parts();
-        if let Ok(earlier) = fs::metadata(&target) {
-            file.set_permissions(earlier.permissions())?;
-        }
-        Ok(Self { file, temporary, target })
-    }
-}
-
 impl<'a> Output<'a> {
     /// Begins a file; `-` is standard output.
     pub fn create(path: &Path, job: &'a Job<'a>) -> Result<Self> {
@@ -82,8 +84,7 @@ impl<'a> Output<'a> {
                 Ok((Box::new(staged.file.try_clone()?), Some(staged)))
             }
         };
-        let name =
-            if path == STANDARD_STREAM { "standard output".into() } else { display_name(path) };
+        let name = name_of(path);
         let (writer, staged) = open().map_err(|source| Error::io(&name, source))?;
         Ok(Self { name, writer, pending: Vec::new(), staged, job })
     }
@@ -114,22 +115,30 @@ impl<'a> Output<'a> {
 
     /// Appends `bytes`, and lets whoever is reading have them at once.
     pub fn write_now(&mut self, bytes: &[u8]) -> Result<()> {
-        self.write(bytes)?;
-        self.flush()
+        self.flush()?;
+        let written = self.writer.write_all(bytes).and_then(|()| self.writer.flush());
+        written.map_err(|source| Error::io(&self.name, source))
     }
 
     /// Puts the finished file in place.
-    pub fn finish(mut self) -> Result<()> {
-        self.flush()?;
-        let fail = |source| Error::io(&self.name, source);
-        drop(self.writer);
-        let Some(Staged { file, temporary, target }) = self.staged else { return Ok(()) };
-        // Wait for the disk only when a power cut could otherwise cost the earlier file.
-        if target.exists() {
-            file.sync_data().map_err(fail)?;
+    pub fn finish(self) -> Result<()> {
+        Self::finish_all(vec![self])
+    }
+
+    /// Puts files in place, once all of them are whole.
+    pub fn finish_all(mut outputs: Vec<Self>) -> Result<()> {
+        for output in &mut outputs {
+            output.flush()?;
+            // Wait for the disk only when a power cut could otherwise cost the earlier file.
+            if let Some(staged) = output.staged.as_ref().filter(|staged| staged.target.exists()) {
+                staged.file.sync_data().map_err(|source| Error::io(&output.name, source))?;
+            }
+            output.job.check_now()?;
         }
-        drop(file);
-        self.job.check_now()?;
-        temporary.persist(target).map_err(|error| fail(error.error))
+        for Self { name, writer, staged, .. } in outputs {
+            drop(writer);
+            staged.map_or(Ok(()), Staged::publish).map_err(|source| Error::io(&name, source))?;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Packs the ids that follow a position into integers that sort as the ids do.
 //!
 //! A slot holds an id plus one, or 0 past the end of the sentence. No slot straddles two limbs.
+//! A key stands for one occurrence, unless it is weighted: its last limb then says how many.
 
 /// The ids after one position, first in the highest bits.
 pub type Key<const LIMBS: usize> = [u64; LIMBS];
@@ -12,18 +13,41 @@ pub struct Layout {
     per_limb: usize,
     /// The number of ids in a key.
     pub slots: usize,
+    pub weighted: bool,
 }
+
+/// Evaluates `$body` with the constant `$limbs` set to a number of limbs that suits `$layout`.
+macro_rules! with_limbs {
+    ($layout:expr, $limbs:ident => $body:expr) => {
+        with_limbs!($layout, $limbs => $body, 0..=1 => 1, 2 => 2, 3 => 3, 4 => 4, 5..=8 => 8, _ => 17)
+    };
+    ($layout:expr, $limbs:ident => $body:expr, $($needed:pat => $size:literal),*) => {
+        match $layout.limbs() {
+            $($needed => {
+                const $limbs: usize = $size;
+                $body
+            })*
+        }
+    };
+}
+pub(super) use with_limbs;
 
 impl Layout {
     /// Room for `slots` ids out of `ids` possible ones.
-    pub fn new(slots: usize, ids: usize) -> Self {
+    pub fn new(slots: usize, ids: usize, weighted: bool) -> Self {
         let bits = ids.ilog2() as usize + 1;
-        Self { bits, per_limb: 64 / bits, slots }
+        Self { bits, per_limb: 64 / bits, slots, weighted }
     }
 
     /// The number of limbs that a key needs.
     pub fn limbs(self) -> usize {
-        self.slots.div_ceil(self.per_limb)
+        self.slots.div_ceil(self.per_limb) + usize::from(self.weighted)
+    }
+
+    /// The number of occurrences that a key stands for.
+    #[inline]
+    pub fn weight<const LIMBS: usize>(self, key: &Key<LIMBS>) -> u64 {
+        if self.weighted { key[LIMBS - 1] } else { 1 }
     }
 
     /// The bits of the first `slots` slots.

@@ -3,21 +3,19 @@
 //! Each n-gram is linked to its suffix. The links that arrive at an n-gram are its continuation
 //! count, and the same links later fetch the lower-order probability to interpolate with.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use wide::f32x8;
 
-use super::{Discounts, Trie};
-use crate::hardware::prefetch;
-use crate::io::{Packed, PackedBuilder};
+use super::links::{Linked, count_arrivals};
+use super::{Counts, Discounts, Level, Trie};
+use crate::Result;
+use crate::io::{Columns, Packed, PackedBuilder};
 use crate::parallel::Job;
-use crate::{Error, Result};
 
 /// Nodes in one piece of work.
-const BATCH: usize = 1 << 15;
-/// How many nodes ahead a random access is requested.
-const AHEAD: usize = 32;
+const BATCH: usize = 1 << 14;
 
 /// A trie with probabilities.
 #[derive(Debug)]
@@ -40,232 +38,217 @@ pub struct KneserNey<'a> {
 }
 
 impl KneserNey<'_> {
-    /// Smooths and prunes a trie of unpruned counts.
-    pub fn smooth(&self, mut trie: Trie, job: &Job<'_>) -> Result<Smoothed> {
-        if (0..trie.order()).any(|depth| trie.len(depth) > u32::MAX as usize) {
-            return Err(Error::Argument(
-                "Kneser-Ney takes at most 2^32 n-grams of each order".into(),
-            ));
-        }
+    /// Smooths and prunes the levels of unpruned counts.
+    pub fn smooth(&self, mut levels: Vec<Level>, job: &Job<'_>) -> Result<Smoothed> {
+        // Nothing is sought on the last level.
+        let last = levels.split_off((levels.len() - 1).max(1));
+        let mut trie = Trie::new(levels, job)?;
+        trie.levels.extend(last);
         job.stage("smoothing", 2 * trie.nodes() as u64);
-        let mut links = trie.suffixes(job)?;
-        let (mut starts, mut fallbacks) = (self.bos as usize..self.bos as usize + 1, Vec::new());
-        let mut lower = Vec::new();
+        let (mut levels, mut fallbacks) = (Vec::<Level>::new(), Vec::new());
+        // The n-grams that begin with `<s>`, which nothing can precede.
+        let mut starts = self.bos as usize..self.bos as usize + 1;
+        let (mut links, mut lower) = (Packed::default(), Packed::default());
         for depth in 0..trie.order() {
-            let continuations = match links.get(depth + 1) {
-                Some(links) => count_links(links, trie.len(depth), job)?,
-                None => Vec::new(),
+            let (counts, mut arriving) = (&trie.levels[depth].counts.plain, Packed::default());
+            let adjusted = if depth + 1 < trie.order() {
+                arriving = trie.links(depth + 1, &links, job)?;
+                let adjust = |node, arrivals: u32| {
+                    if starts.contains(&node) { counts.get(node) } else { arrivals.into() }
+                };
+                count_arrivals(&arriving, trie.len(depth), adjust, job)?
+            } else {
+                counts.clone()
             };
-            let level =
-                Adjusted { rules: self, trie: &trie, depth, continuations, starts: starts.clone() };
-            let discounts = level.discounts(job)?.unwrap_or_else(|| {
+            let adjusted = if depth == 0 { self.without_bos(&adjusted) } else { adjusted };
+            let discounts = discounts(&adjusted, job)?.unwrap_or_else(|| {
                 fallbacks.push(depth + 1);
                 Discounts::FALLBACK
             });
-            let links = std::mem::take(&mut links[depth]);
-            let (probs, backoffs) = level.interpolate(discounts, &links, &lower, job)?;
-            drop((level, links));
-            if depth > 0 {
-                trie.levels[depth - 1].probs = logarithms(&lower, job)?;
-                trie.levels[depth - 1].backoffs = logarithms(&backoffs, job)?;
-            }
+            let step = Step { rules: self, trie: &trie, depth, adjusted, discounts };
+            let level = match levels.last_mut() {
+                Some(above) => step.interpolate(above, &links, &mut lower, job)?,
+                None => step.unigrams(&mut lower),
+            };
+            levels.push(level);
             if depth + 1 < trie.order() {
-                starts = trie.descendants(depth, starts);
+                (starts, links) = (trie.descendants(depth, starts), arriving);
             }
-            lower = probs;
+            if depth > 1 {
+                trie.levels[depth - 1] = Level::default();
+            }
         }
-        trie.levels.last_mut().expect("the order is at least 1").probs = logarithms(&lower, job)?;
-        drop(lower);
-        Ok(Smoothed { trie: trie.pruned(self.prune, job)?, fallbacks })
+        drop((trie, links));
+        Ok(Smoothed { trie: Trie::new(levels, job)?, fallbacks })
+    }
+
+    fn without_bos(&self, counts: &Packed) -> Packed {
+        let count = |id| if id == self.bos as usize { 0 } else { counts.get(id) };
+        Packed::of((0..counts.len()).map(count))
     }
 }
 
-impl Trie {
-    /// For each level but the first, the node of each n-gram without its first id.
-    ///
-    /// Every such suffix must be in the trie, as it is in one made by counting.
-    pub fn suffixes(&self, job: &Job<'_>) -> Result<Vec<Vec<u32>>> {
-        let mut levels: Vec<Vec<u32>> = vec![Vec::new()];
-        for depth in 1..self.order() {
-            let mut links = vec![0; self.len(depth)];
-            let mut rest = &mut links[..];
-            let tasks = self.families(depth, job.grain(BATCH)).filter_map(|(parents, nodes)| {
-                Some((parents, rest.split_off_mut(..nodes.len())?, nodes))
-            });
-            job.map(tasks, |(parents, links, nodes)| {
-                job.advance(nodes.len() as u64);
-                for (link, node) in links.iter_mut().zip(nodes.clone()) {
-                    *link = self.id(depth, node);
-                }
-                if depth > 1 {
-                    let mut found = self.parents(depth, parents, nodes);
-                    for node in &mut found {
-                        *node = levels[depth - 1][*node] as usize;
-                    }
-                    self.descend_surely(depth - 2, &mut found, links);
-                    for (link, node) in links.iter_mut().zip(found) {
-                        *link = node as u32;
-                    }
-                }
-                Ok(())
-            })?;
-            levels.push(links);
+fn discounts(adjusted: &Packed, job: &Job<'_>) -> Result<Option<Discounts>> {
+    let parts = job.map(job.ranges(adjusted.len(), 16 * BATCH), |nodes| {
+        // Several tallies, since nearly every count is 1 and would wait for the one before.
+        let mut tallies = [[0_u64; 6]; 4];
+        for (at, count) in adjusted.slice(nodes).enumerate() {
+            tallies[at % 4][count.min(5) as usize] += 1;
         }
-        Ok(levels)
-    }
-}
-
-/// How many of `links` arrive at each of `len` nodes.
-fn count_links(links: &[u32], len: usize, job: &Job<'_>) -> Result<Vec<AtomicU32>> {
-    let counts: Vec<AtomicU32> = bytemuck::zeroed_vec(len);
-    // Each thread counts the links into its own nodes, which is quicker than locked additions.
-    let share = len.div_ceil(job.threads().min(4)).max(job.grain(1 << 18));
-    job.map((0..len).step_by(share), |start| {
-        let mut own = [0; 1024];
-        for (round, links) in links.chunks(own.len()).enumerate() {
-            let mut kept = 0;
-            for &link in links {
-                own[kept % 1024] = link as usize;
-                kept += usize::from((link as usize).wrapping_sub(start) < share);
-            }
-            for at in 0..kept {
-                prefetch(&counts, own[(at + AHEAD) % 1024]);
-                counts[own[at]].store(counts[own[at]].load(Relaxed) + 1, Relaxed);
-            }
-            if round % 256 == 0 {
-                job.check()?;
-            }
-        }
-        Ok(())
+        Ok(tallies)
     })?;
-    Ok(counts)
+    let frequency = |count: usize| parts.as_flattened().iter().map(|tally| tally[count]).sum();
+    Ok(Discounts::estimate(std::array::from_fn(frequency)))
 }
 
-/// The adjusted counts of one level.
-struct Adjusted<'a> {
+/// The smoothing of one level.
+///
+/// It replaces `lower`, the bits of the probabilities of all the nodes above, by those of its own.
+struct Step<'a> {
     rules: &'a KneserNey<'a>,
     trie: &'a Trie,
     depth: usize,
-    /// Empty on the last level.
-    continuations: Vec<AtomicU32>,
-    /// The n-grams that begin with `<s>`, which nothing can precede.
-    starts: Range<usize>,
+    /// Continuation counts, or raw ones where nothing precedes.
+    adjusted: Packed,
+    discounts: Discounts,
 }
 
-impl Adjusted<'_> {
+impl Step<'_> {
+    /// What a node adds to its context's total, and what it keeps of that for itself.
     #[inline]
-    fn count(&self, node: usize) -> u64 {
-        match self.continuations.get(node) {
-            Some(count) if !self.starts.contains(&node) => count.load(Relaxed).into(),
-            _ if self.depth == 0 && self.starts.contains(&node) => 0,
-            _ => self.trie.levels[self.depth].counts.get(node),
-        }
+    fn share(&self, adjusted: u64, is_kept: bool) -> (f64, f64) {
+        let count = adjusted as i64 as f64;
+        let own = count - f64::from(self.discounts.of(adjusted));
+        (count, f64::from_bits(own.to_bits() * u64::from(is_kept)))
     }
 
-    #[inline]
-    fn is_kept(&self, node: usize) -> bool {
-        let threshold = self.rules.prune[self.depth];
-        threshold == 0
-            || self.trie.levels[self.depth].counts.get(node) > threshold
-            || self.depth == 0 && self.rules.protected.contains(&(node as u32))
+    fn unigrams(&self, lower: &mut Packed) -> Level {
+        let (KneserNey { prune, bos, protected }, level) = (*self.rules, &self.trie.levels[0]);
+        let is_kept = |id: usize| {
+            prune[0] == 0 || level.counts.get(id) > prune[0] || protected.contains(&(id as u32))
+        };
+        let shares = || self.adjusted.iter().enumerate().map(|it| self.share(it.1, is_kept(it.0)));
+        let (total, kept) = shares().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        let predicted = (0..self.adjusted.len()).filter(|&id| is_kept(id) && id != bos as usize);
+        let uniform = (total - kept) / predicted.count() as f64;
+        let mut probs: Vec<f32> = shares().map(|it| ((it.1 + uniform) / total) as f32).collect();
+        probs[bos as usize] = 1.0;
+        *lower = Packed::of(probs.iter().map(|prob| prob.to_bits().into()));
+        let mut logs = PackedBuilder::default();
+        append_logarithms(&mut probs, &mut logs);
+        Level { probs: logs.finish(), ..level.clone() }
     }
 
-    fn discounts(&self, job: &Job<'_>) -> Result<Option<Discounts>> {
-        let parts = job.map(job.ranges(self.trie.len(self.depth), 8 * BATCH), |nodes| {
-            // Several tallies, since nearly every count is 1 and would wait for the one before.
-            let mut tallies = [[0_u64; 6]; 4];
-            nodes.for_each(|node| tallies[node % 4][self.count(node).min(5) as usize] += 1);
-            Ok(tallies)
-        })?;
-        let frequency = |count: usize| parts.as_flattened().iter().map(|tally| tally[count]).sum();
-        Ok(Discounts::estimate(std::array::from_fn(frequency)))
-    }
-
-    /// The probability of each node, and the back-off weight of each node of the level above.
+    /// The level's kept n-grams. Also gives those of the level `above` their back-off weights.
     fn interpolate(
         &self,
-        discounts: Discounts,
-        links: &[u32],
-        lower: &[f32],
+        above: &mut Level,
+        links: &Packed,
+        lower: &mut Packed,
         job: &Job<'_>,
-    ) -> Result<(Vec<f32>, Vec<f32>)> {
-        let (trie, depth) = (self.trie, self.depth);
-        // What a node adds to its context's total, and what it keeps of that for itself.
-        let share = |node| {
-            let count = self.count(node);
-            let discount = f64::from(discounts.of(count));
-            (count as f64, if self.is_kept(node) { count as f64 - discount } else { 0.0 })
+    ) -> Result<Level> {
+        let (level, threshold) = (&self.trie.levels[self.depth], self.rules.prune[self.depth]);
+        let is_kept = |node| level.counts.plain.get(node) > threshold;
+        let linked = Linked::new(std::mem::take(lower), links, is_kept, job)?;
+        let [all, probs, ids, plain, nodes, counts, backoffs, children] = Columns::collect(
+            [None, None, None, None, Some(1), None, None, Some(1)],
+            self.trie.families(self.depth, job.grain(BATCH)),
+            |(parents, nodes), parts| {
+                job.advance(nodes.len() as u64);
+                self.families(parents, nodes, &linked, parts);
+                Ok(())
+            },
+            job,
+        )?;
+        (*lower, above.backoffs) = (all, backoffs);
+        let counts = Counts { plain, large: [nodes, counts] };
+        if threshold == 0 {
+            return Ok(Level { counts, probs, ..level.clone() });
+        }
+        above.children = if children.is_empty() { Packed::of([0].into_iter()) } else { children };
+        Ok(Level { ids, counts, probs, ..Level::default() })
+    }
+
+    /// The parts for some whole families. The loops are flat, since most have a single member.
+    fn families(
+        &self,
+        parents: Range<usize>,
+        nodes: Range<usize>,
+        lower: &Linked<'_>,
+        [all, logs, ids, plain, large, large_counts, backoffs, children]: &mut [PackedBuilder; 8],
+    ) {
+        let (depth, threshold) = (self.depth, self.rules.prune[self.depth]);
+        let (above, level) = (&self.trie.levels[depth - 1], &self.trie.levels[depth]);
+        let (adjusted, counts) = (self.adjusted.view(), level.counts.plain.view());
+        let owners = self.trie.parents(depth, parents.clone(), nodes.clone());
+        // For each parent: its total, the part of it that is left for backing off, and how many
+        // nodes are kept up to its last.
+        let mut sums = vec![(0.0, 0.0, 0); parents.len()];
+        let (mut kept, mut running, mut previous) =
+            (vec![0; nodes.len()], (0.0, 0.0, 0), usize::MAX);
+        for (node, &owner) in nodes.clone().zip(&owners) {
+            let is_kept = counts.get(node) > threshold;
+            let (count, own) = self.share(adjusted.get(node), is_kept);
+            let carried = |sum: f64| {
+                f64::from_bits(select_unpredictable(owner == previous, sum.to_bits(), 0))
+            };
+            kept[running.2] = node;
+            running = (
+                carried(running.0) + count,
+                carried(running.1) + (count - own),
+                running.2 + usize::from(is_kept),
+            );
+            (sums[owner - parents.start], previous) = (running, owner);
+        }
+        kept.truncate(running.2);
+        let backoff = |&(total, spare, _): &(f64, f64, usize)| (spare / total) as f32;
+        let prob = |(&node, lower): (&usize, usize)| {
+            let sums = &sums[owners[node - nodes.start] - parents.start];
+            let own = self.share(adjusted.get(node), true).1 as f32;
+            own / sums.0 as f32 + backoff(sums) * f32::from_bits(lower as u32)
         };
-        let mut probs = vec![0.0; trie.len(depth)];
-        if depth == 0 {
-            let (total, kept) =
-                (0..probs.len()).map(share).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-            let predicted =
-                (0..probs.len()).filter(|&node| self.is_kept(node) && !self.starts.contains(&node));
-            let uniform = (total - kept) / predicted.count() as f64;
-            for (node, prob) in probs.iter_mut().enumerate() {
-                *prob = ((share(node).1 + uniform) / total) as f32;
+        let mut probs: Vec<f32> = kept.iter().zip(lower.of(&kept)).map(prob).collect();
+        if depth + 1 < self.trie.order() {
+            let mut bits = vec![0; nodes.len()];
+            for (node, prob) in kept.iter().zip(&probs) {
+                bits[node - nodes.start] = prob.to_bits();
             }
-            probs[self.rules.bos as usize] = 1.0;
-            return Ok((probs, Vec::new()));
+            all.extend(bits.into_iter().map(u64::from));
+        }
+        append_logarithms(&mut probs, logs);
+        plain.extend(kept.iter().map(|&node| counts.get(node).min(Counts::LISTED)));
+        for (at, &node) in kept.iter().enumerate().filter(|it| counts.get(*it.1) >= Counts::LISTED)
+        {
+            large.push(at as u64);
+            large_counts.push(counts.get(node));
         }
 
-        let mut backoffs = vec![0.0; trie.len(depth - 1)];
-        let (mut own_probs, mut own_backoffs) = (&mut probs[..], &mut backoffs[..]);
-        let tasks = trie.families(depth, job.grain(BATCH)).filter_map(|(parents, nodes)| {
-            let outputs = (
-                own_probs.split_off_mut(..nodes.len())?,
-                own_backoffs.split_off_mut(..parents.len())?,
-            );
-            Some((parents, nodes, outputs))
-        });
-        job.map(tasks, |(parents, nodes, (probs, backoffs))| {
-            job.advance(nodes.len() as u64);
-            // Flat loops over nodes and parents, since most families have a single member.
-            let owners = trie.parents(depth, parents.clone(), nodes.clone());
-            let mut sums = vec![(0.0, 0.0); parents.len()];
-            let (mut running, mut previous) = ((0.0, 0.0), usize::MAX);
-            for ((node, &owner), prob) in nodes.clone().zip(&owners).zip(&mut *probs) {
-                let ((count, kept), same) = (share(node), f64::from(u8::from(owner == previous)));
-                running = (running.0 * same + count, running.1 * same + (count - kept));
-                (sums[owner - parents.start], previous, *prob) = (running, owner, kept as f32);
-            }
-            for (backoff, &(total, spare)) in backoffs.iter_mut().zip(&sums) {
-                *backoff = if total > 0.0 { (spare / total) as f32 } else { 1.0 };
-            }
-            for ((node, owner), prob) in nodes.zip(owners).zip(probs) {
-                prefetch(lower, links.get(node + AHEAD).map_or(0, |&link| link as usize));
-                let family = owner - parents.start;
-                *prob =
-                    *prob / sums[family].0 as f32 + backoffs[family] * lower[links[node] as usize];
-            }
-            Ok(())
-        })?;
-        Ok((probs, backoffs))
+        let (least, counts) = (self.rules.prune[depth - 1], above.counts.plain.view());
+        let (mut weights, mut ends) = (vec![0.0; parents.len()], vec![0; parents.len()]);
+        let (mut len, mut end) = (0, 0);
+        for (parent, sums) in parents.clone().zip(&sums) {
+            end = end.max(sums.2 as u64);
+            // A parent without followers has 0 / 0, of which `min` makes 1.
+            (weights[len], ends[len]) = (backoff(sums).min(1.0), end);
+            len += usize::from((depth == 1) | (counts.get(parent) > least));
+        }
+        append_logarithms(&mut weights[..len], backoffs);
+        if threshold > 0 {
+            ids.extend(kept.iter().map(|&node| level.ids.get(node)));
+            children.extend((parents.start == 0).then_some(0).into_iter());
+            children.extend(ends[..len].iter().copied());
+        }
     }
 }
 
-/// The bits of each value's log10. None is above 0, whatever rounding did.
-fn logarithms(values: &[f32], job: &Job<'_>) -> Result<Packed> {
-    let mut logs = PackedBuilder::new(u32::MAX.into());
-    job.pipeline(
-        values.chunks(4 * BATCH).map(Ok),
-        |_| (),
-        |(), values| {
-            let mut part = PackedBuilder::new(u32::MAX.into());
-            for values in values.chunks(8) {
-                let lanes = f32x8::from_array(std::array::from_fn(|at| {
-                    values.get(at).copied().unwrap_or(1.0)
-                }));
-                let logs = lanes.min(f32x8::ONE).log10().to_array();
-                part.extend(logs[..values.len()].iter().map(|log| log.to_bits().into()));
-            }
-            Ok(part)
-        },
-        |part| {
-            logs.append(part, 0);
-            Ok(())
-        },
-    )?;
-    Ok(logs.finish())
+/// Appends the bits of each value's log10. None is above 0, whatever rounding did.
+fn append_logarithms(values: &mut [f32], part: &mut PackedBuilder) {
+    let logarithms = |lanes| f32x8::from_array(lanes).min(f32x8::ONE).log10().to_array();
+    let (vectors, rest) = values.as_chunks_mut();
+    for lanes in vectors {
+        *lanes = logarithms(*lanes);
+    }
+    let last = logarithms(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(1.0)));
+    rest.copy_from_slice(&last[..rest.len()]);
+    part.extend(values.iter().map(|log| log.to_bits().into()));
 }

@@ -12,7 +12,7 @@ use crate::io::View;
 /// The fewest siblings that have shortcuts.
 pub const SHORTCUTS_FROM: usize = 64;
 
-/// The shortcuts of every level.
+/// The shortcuts of a level, as they are stored.
 pub type Table = SideTable<8, SHORTCUTS_FROM>;
 
 /// Which of `shares` equal parts of all ids holds `id`.
@@ -29,7 +29,7 @@ pub fn fill(ids: impl Iterator<Item = u32>, id_scale: u64, entries: &mut [u32]) 
     entries.iter_mut().fold(0, |start, entry| start + std::mem::replace(entry, start));
 }
 
-/// The shortcuts of one level.
+/// The shortcuts of a level, ready for use.
 #[derive(Clone, Copy)]
 pub struct Shortcuts<'a> {
     pub table: View<'a>,

@@ -7,74 +7,58 @@ use std::ops::Range;
 
 use super::Trie;
 use crate::Result;
-use crate::io::{Container, Packed, PackedBuilder, Sections};
+use crate::io::{Columns, Container, Packed, Sections};
 use crate::parallel::Job;
 
-/// A side table for each level of a trie. Entries are offsets from the first sibling.
+/// The side table of one level. Entries are offsets from the first sibling.
 #[derive(Clone, Debug, Default)]
-pub struct SideTable<const RATIO: usize, const LEAST: usize>(Vec<Packed>);
+pub struct SideTable<const RATIO: usize, const LEAST: usize>(pub(super) Packed);
 
 impl<const RATIO: usize, const LEAST: usize> SideTable<RATIO, LEAST> {
-    /// Lets `fill(depth, siblings, entries)` write the entries of each large group.
+    /// Lets `fill(siblings, entries)` write the entries of each large group at `depth`.
     pub fn new(
         trie: &Trie,
-        fill: impl Fn(usize, Range<usize>, &mut [u32]) + Sync,
+        depth: usize,
+        fill: impl Fn(Range<usize>, &mut [u32]) + Sync,
         job: &Job<'_>,
     ) -> Result<Self> {
-        let siblings = |depth: usize, parent| {
-            if depth == 0 { 0..trie.len(0) } else { trie.children(depth - 1, parent) }
+        let all = (0..1, 0..trie.len(0));
+        let tasks: Vec<_> =
+            if depth == 0 { vec![all] } else { trie.families(depth, job.grain(1 << 16)).collect() };
+        let below = |parents| {
+            if depth == 0 { 0..trie.len(0) } else { trie.descendants(depth - 1, parents) }
         };
-        let tasks = (0..trie.order()).flat_map(|depth| {
-            let parents = if depth == 0 { 1 } else { trie.len(depth - 1) };
-            job.ranges(parents, if depth == 1 { 1 << 12 } else { 1 << 16 })
-                .map(move |it| Ok((depth, it)))
-        });
-        let mut levels: Vec<_> =
-            (0..trie.order()).map(|_| PackedBuilder::new(trie.len(0) as u64)).collect();
-        job.pipeline(
+        let [table] = Columns::collect(
+            [None],
             tasks,
-            |_| (),
-            |(), (depth, parents)| {
-                let nodes =
-                    siblings(depth, parents.start).start..siblings(depth, parents.end - 1).end;
+            |(parents, nodes), [part]| {
                 let (first, mut entries) =
                     (Self::owned(&nodes).start, vec![0; Self::owned(&nodes).len()]);
-                for group in
-                    parents.map(|parent| siblings(depth, parent)).filter(|it| it.len() >= LEAST)
-                {
+                // Large groups are rare on deep levels, so several parents are ruled out at once.
+                let several = |start| start..parents.end.min(start + 8);
+                let blocks = parents.clone().step_by(8).map(several);
+                let parents = blocks.filter(|block| below(block.clone()).len() >= LEAST).flatten();
+                for group in parents.map(|it| below(it..it + 1)).filter(|it| it.len() >= LEAST) {
                     let owned = Self::owned(&group);
-                    fill(depth, group, &mut entries[owned.start - first..owned.end - first]);
+                    fill(group, &mut entries[owned.start - first..owned.end - first]);
                 }
                 job.advance(nodes.len() as u64);
-                Ok((depth, entries))
-            },
-            |(depth, entries)| {
-                levels[depth].extend(entries.into_iter().map(u64::from));
+                part.extend(entries.into_iter().map(u64::from));
                 Ok(())
             },
+            job,
         )?;
-        Ok(Self(levels.into_iter().map(PackedBuilder::finish).collect()))
+        Ok(Self(table))
     }
 
-    /// Reads the table called `name` from a model file.
-    pub fn read(file: &Container, name: &str, trie: &Trie) -> Result<Self> {
-        let level = |depth| {
-            file.packed(&format!("{}.{name}", depth + 1), Some(trie.len(depth).div_ceil(RATIO)))
-        };
-        (0..trie.order()).map(level).collect::<Result<_>>().map(Self)
+    /// Reads the table called `name`, for a level of `len` nodes, from a model file.
+    pub fn read(file: &Container, name: &str, len: usize) -> Result<Self> {
+        file.packed(name, Some(len.div_ceil(RATIO))).map(Self)
     }
 
     /// Adds the table to a model file.
-    pub fn write(&self, name: &str, sections: &mut Sections) {
-        for (n, level) in (1..).zip(&self.0) {
-            sections.add(format!("{n}.{name}"), level.bytes());
-        }
-    }
-
-    /// The table of a level.
-    #[inline(always)]
-    pub fn level(&self, depth: usize) -> &Packed {
-        &self.0[depth]
+    pub fn write(&self, name: String, sections: &mut Sections) {
+        sections.add(name, self.0.bytes());
     }
 
     /// The entries that `siblings` own.
@@ -84,13 +68,9 @@ impl<const RATIO: usize, const LEAST: usize> SideTable<RATIO, LEAST> {
         round_up(siblings.start)..round_up(siblings.end)
     }
 
-    /// The table of a level and the entries in it that `siblings` own, if they are many enough.
+    /// The table and the entries in it that `siblings` own, if they are many enough.
     #[inline]
-    pub fn entries(
-        &self,
-        depth: usize,
-        siblings: &Range<usize>,
-    ) -> Option<(&Packed, Range<usize>)> {
-        (siblings.len() >= LEAST).then(|| (&self.0[depth], Self::owned(siblings)))
+    pub fn entries(&self, siblings: &Range<usize>) -> Option<(&Packed, Range<usize>)> {
+        (siblings.len() >= LEAST).then(|| (&self.0, Self::owned(siblings)))
     }
 }

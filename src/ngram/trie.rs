@@ -8,45 +8,10 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::shortcuts::{self, Shortcuts};
-use super::{ABSENT, SideTable};
+use super::{ABSENT, Level, SideTable};
 use crate::Result;
-use crate::io::{Container, Packed, Sections};
+use crate::io::{Container, Sections};
 use crate::parallel::Job;
-
-/// The n-grams of one order.
-#[derive(Clone, Debug, Default)]
-pub struct Level {
-    /// The last id of each n-gram. Empty on the first level.
-    pub ids: Packed,
-    /// How often each n-gram occurs. Empty if that is not known.
-    pub counts: Packed,
-    /// The bits of each n-gram's log10 probability. Empty if the trie is not smoothed.
-    pub probs: Packed,
-    /// The bits of each n-gram's log10 back-off weight. Empty on the last level too.
-    pub backoffs: Packed,
-    /// Where each n-gram's followers start, then where the last end. Empty on the last level.
-    pub children: Packed,
-}
-
-impl Level {
-    /// The number of n-grams.
-    #[inline]
-    fn len(&self) -> usize {
-        self.counts.len().max(self.probs.len())
-    }
-
-    /// A node's log10 probability.
-    #[inline]
-    pub fn prob(&self, node: usize) -> f32 {
-        f32::from_bits(self.probs.get(node) as u32)
-    }
-
-    /// A node's log10 back-off weight; 0 on the last level.
-    #[inline]
-    pub fn backoff(&self, node: usize) -> f32 {
-        f32::from_bits(self.backoffs.get(node) as u32)
-    }
-}
 
 /// The n-grams that extend one context.
 #[derive(Clone, Debug)]
@@ -64,7 +29,6 @@ pub struct Followers {
 pub struct Trie {
     /// The levels, unigrams first.
     pub levels: Vec<Level>,
-    shortcuts: shortcuts::Table,
     /// 2^64 over the number of ids.
     id_scale: u64,
 }
@@ -72,57 +36,42 @@ pub struct Trie {
 impl Trie {
     /// Makes `levels` searchable.
     pub fn new(levels: Vec<Level>, job: &Job<'_>) -> Result<Self> {
-        let trie = Self::without_shortcuts(levels);
+        let mut trie = Self::of(levels);
         job.stage("indexing", trie.nodes() as u64);
-        let fill = |depth: usize, siblings: Range<usize>, entries: &mut [u32]| {
-            if depth > 0 {
-                let ids = trie.levels[depth].ids.view();
-                shortcuts::fill(siblings.map(|node| ids.get(node) as u32), trie.id_scale, entries);
+        for depth in 0..trie.order() {
+            let ids = trie.levels[depth].ids.view();
+            let fill = |siblings: Range<usize>, entries: &mut [u32]| {
+                let ids = siblings.filter(|_| depth > 0).map(|node| ids.get(node) as u32);
+                shortcuts::fill(ids, trie.id_scale, entries);
+            };
+            if trie.levels[depth].shortcuts.0.is_empty() {
+                trie.levels[depth].shortcuts = SideTable::new(&trie, depth, fill, job)?;
             }
-        };
-        Ok(Self { shortcuts: SideTable::new(&trie, fill, job)?, ..trie })
+        }
+        Ok(trie)
     }
 
-    fn without_shortcuts(levels: Vec<Level>) -> Self {
-        let id_scale = u64::MAX / levels[0].len().max(1) as u64;
-        Self { levels, shortcuts: SideTable::default(), id_scale }
+    /// The trie of `levels` as they are. One without shortcuts can be walked, but not searched.
+    pub(super) fn of(levels: Vec<Level>) -> Self {
+        Self { id_scale: u64::MAX / levels[0].len().max(1) as u64, levels }
     }
 
     /// The shortcuts into the groups of siblings at `depth`.
     #[inline(always)]
     pub(super) fn shortcuts(&self, depth: usize) -> Shortcuts<'_> {
-        Shortcuts { table: self.shortcuts.level(depth).view(), id_scale: self.id_scale }
+        Shortcuts { table: self.levels[depth].shortcuts.0.view(), id_scale: self.id_scale }
     }
 
     /// Reads the trie of a model file with `words` words.
     pub fn read(file: &Container, order: usize, words: usize) -> Result<Self> {
-        let level = |n: usize| {
-            let ids = file.packed(&format!("{n}.ids"), (n == 1).then_some(0))?;
-            let len = if n == 1 { words } else { ids.len() };
-            let optional = |name| {
-                let column = file.packed(&format!("{n}.{name}"), None)?;
-                file.packed(&format!("{n}.{name}"), (!column.is_empty()).then_some(len))
-            };
-            let children =
-                file.packed(&format!("{n}.children"), Some(if n < order { len + 1 } else { 0 }))?;
-            let (counts, probs) = (optional("counts")?, optional("probs")?);
-            let level = Level { ids, counts, probs, backoffs: optional("backoffs")?, children };
-            if level.len() == len { Ok(level) } else { Err(file.damaged("a level has no values")) }
-        };
-        let trie = Self::without_shortcuts((1..=order).map(level).collect::<Result<_>>()?);
-        Ok(Self { shortcuts: SideTable::read(file, "shortcuts", &trie)?, ..trie })
+        (1..=order).map(|n| Level::read(file, n, order, words)).collect::<Result<_>>().map(Self::of)
     }
 
     /// Adds the trie to a model file.
     pub fn write(&self, sections: &mut Sections) {
         for (n, level) in (1..).zip(&self.levels) {
-            sections.add(format!("{n}.ids"), level.ids.bytes());
-            sections.add(format!("{n}.counts"), level.counts.bytes());
-            sections.add(format!("{n}.probs"), level.probs.bytes());
-            sections.add(format!("{n}.backoffs"), level.backoffs.bytes());
-            sections.add(format!("{n}.children"), level.children.bytes());
+            level.write(n, sections);
         }
-        self.shortcuts.write("shortcuts", sections);
     }
 
     /// The length of the longest n-grams.
@@ -179,9 +128,8 @@ impl Trie {
     /// The parent of each of `nodes`, at `depth`, which are the followers of `parents`.
     pub fn parents(&self, depth: usize, parents: Range<usize>, nodes: Range<usize>) -> Vec<usize> {
         let mut owners = vec![0; nodes.len() + 1];
-        for parent in parents {
-            let start = self.levels[depth - 1].children.get(parent) as usize;
-            owners[start.wrapping_sub(nodes.start).min(nodes.len())] = parent;
+        for (parent, start) in parents.clone().zip(self.levels[depth - 1].children.slice(parents)) {
+            owners[(start as usize).wrapping_sub(nodes.start).min(nodes.len())] = parent;
         }
         owners.pop();
         let mut owner = 0;
@@ -270,6 +218,25 @@ impl Trie {
     /// The parent of a node below the first level.
     pub fn parent(&self, depth: usize, node: usize) -> usize {
         self.levels[depth - 1].children.lower_bound(1..self.len(depth - 1) + 1, node as u64 + 1) - 1
+    }
+
+    /// For each place in the n-grams of `nodes`, the id that each has there. The nodes, at `depth`,
+    /// must be in order and should be close together.
+    pub fn ngrams(&self, depth: usize, mut nodes: Vec<usize>) -> Vec<Vec<u32>> {
+        let mut columns = vec![Vec::new(); depth + 1];
+        for depth in (1..=depth).rev() {
+            let (Some(&first), Some(&last)) = (nodes.first(), nodes.last()) else { break };
+            let ids = self.levels[depth].ids.view();
+            columns[depth] = nodes.iter().map(|&node| ids.get(node) as u32).collect();
+            let [eldest, youngest] = [first, last].map(|node| self.parent(depth, node));
+            // The first family may begin before the nodes do, so its members are left at 0.
+            let parents = self.parents(depth, eldest + 1..youngest + 1, first..last + 1);
+            for node in &mut nodes {
+                *node = parents.get(node.wrapping_sub(first)).map_or(0, |&it| it.max(eldest));
+            }
+        }
+        columns[0] = nodes.iter().map(|&node| node as u32).collect();
+        columns
     }
 
     /// The ids of a node's n-gram.

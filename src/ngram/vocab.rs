@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::WordList;
 use crate::Result;
-use crate::hardware::{prefetch, same_bytes};
-use crate::io::{Container, Packed, Sections};
+use crate::hardware::{append_bytes, prefetch, same_bytes};
+use crate::io::{Container, Packed, PackedBuilder, Sections};
 
 /// An immutable, sorted list of words with a hash index.
 #[derive(Clone, Debug)]
@@ -27,19 +27,21 @@ pub struct Vocab {
 impl Vocab {
     /// Takes distinct words in code point order.
     pub fn new<'a>(words: impl Iterator<Item = &'a str>) -> Self {
-        let (mut text, mut bounds, mut hashes) = (String::new(), vec![0], Vec::new());
+        let (mut text, mut bounds, mut hashes) = (Vec::new(), PackedBuilder::default(), Vec::new());
+        bounds.push(0);
         for word in words {
-            text.push_str(word);
+            append_bytes(&mut text, word.as_bytes());
             bounds.push(text.len() as u64);
             hashes.push(xxh3_64(word.as_bytes()));
         }
         let mut index = vec![0; 2 * hashes.len() + 1];
-        for (id, hash) in (0_u64..).zip(hashes) {
+        for (id, &hash) in hashes.iter().enumerate() {
+            prefetch(&index, hashes.get(id + 16).map_or(0, |&hash| home(hash, index.len())));
             let free = probes(hash, index.len()).find(|&slot| index[slot] == 0);
-            index[free.expect("half the slots are free")] = (id + 1) << 8 | hash & 0xFF;
+            index[free.expect("half the slots are free")] = (id as u64 + 1) << 8 | hash & 0xFF;
         }
-        let [bounds, index] = [bounds, index].map(|values| Packed::of(values.iter().copied()));
-        Self { text: text.into(), bounds, index }
+        drop(hashes);
+        Self { text: text.into(), bounds: bounds.finish(), index: Packed::of(index.into_iter()) }
     }
 
     /// Reads the vocabulary of a model file.
@@ -94,6 +96,11 @@ impl Vocab {
     #[inline]
     pub fn word(&self, id: u32) -> &str {
         str::from_utf8(self.bytes(id)).unwrap_or("\u{FFFD}")
+    }
+
+    /// All words in order.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len() as u32).map(|id| self.word(id))
     }
 
     /// The id of `word`.

@@ -1,6 +1,6 @@
 //! Many strings in one allocation.
 
-use crate::hardware::append_bytes;
+use crate::hardware::{append_bytes, padded};
 
 /// Words end to end, in the order in which they were added.
 #[derive(Clone, Debug)]
@@ -63,6 +63,28 @@ impl WordList {
     /// All words in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len()).map(|place| self.word(place))
+    }
+
+    /// The place of every word, in code point order.
+    pub fn order(&self) -> Vec<u32> {
+        let mut order: Vec<(u64, u32)> = (0..self.len() as u32).map(|place| (0, place)).collect();
+        self.sort(&mut order, 0);
+        order.iter().map(|entry| entry.1).collect()
+    }
+
+    /// Sorts words that agree before `offset`, eight bytes at a time.
+    fn sort(&self, order: &mut [(u64, u32)], offset: usize) {
+        if offset >= 64 {
+            return order.sort_unstable_by_key(|entry| self.bytes(entry.1 as usize));
+        }
+        for (key, place) in &mut *order {
+            let rest = self.bytes(*place as usize).get(offset..).unwrap_or_default();
+            *key = u64::from_be_bytes(padded(rest, 0));
+        }
+        order.sort_unstable_by_key(|entry| entry.0);
+        for ties in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|ties| ties.len() > 1) {
+            self.sort(ties, offset + 8);
+        }
     }
 
     /// Forgets the words.

@@ -8,12 +8,10 @@ use std::cell::Cell;
 use pyo3::prelude::*;
 use pyo3::types::{PySlice, PyString};
 
-use super::convert::{Threads, iterate};
+use super::column::{Batch, Column, Copies};
+use super::convert::Threads;
 use super::job::Call;
-use crate::detect::excerpt;
-
-/// The code points, and the texts, after which a batch is full.
-const BATCH: [usize; 2] = [1 << 14, 1 << 9];
+use crate::detect::{excerpt, read_excerpt};
 
 /// Appends the code points of `text`.
 #[inline]
@@ -77,43 +75,50 @@ pub fn with_excerpt<R>(
 }
 
 /// The excerpts of several texts, end to end.
-#[derive(Default)]
-pub struct Batch {
+struct Excerpts {
     codes: Vec<u32>,
     lengths: Vec<usize>,
 }
 
-impl Batch {
-    /// Calls `work` with the excerpt of each of `texts`, without the GIL.
-    pub fn map<R: Send>(
-        texts: &Bound<'_, PyAny>,
-        threads: Option<Threads>,
-        work: impl Fn(&mut [u32]) -> R + Sync,
-    ) -> PyResult<Vec<R>> {
-        let (py, texts, call) =
-            (texts.py(), iterate("texts", texts)?.unbind(), Call::new(threads, false));
-        let next = |py: Python<'_>| {
-            let (mut batch, mut texts) = (Self::default(), texts.bind(py).clone());
-            batch.codes.reserve(2 * BATCH[0]);
-            while batch.codes.len() < BATCH[0] && batch.lengths.len() < BATCH[1] {
-                let (Some(text), start) = (texts.next(), batch.codes.len()) else { break };
-                append_excerpt(text?.cast()?, &mut batch.codes)?;
-                batch.lengths.push(batch.codes.len() - start);
-            }
-            Ok((!batch.lengths.is_empty()).then_some(batch))
-        };
-        call.run(py, |job| {
-            let batches = std::iter::from_fn(|| call.attach(next).transpose());
-            let answers = job.try_map(batches, |mut batch| {
-                let mut rest = &mut batch.codes[..];
-                Ok(batch
-                    .lengths
-                    .iter()
-                    .filter_map(|&len| rest.split_off_mut(..len))
-                    .map(&work)
-                    .collect::<Vec<R>>())
-            })?;
-            Ok(answers.into_iter().flatten().collect())
-        })
+impl Default for Excerpts {
+    fn default() -> Self {
+        Self { codes: Vec::with_capacity(1 << 15), lengths: Vec::new() }
     }
+}
+
+impl Copies for Excerpts {
+    #[inline]
+    fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<usize> {
+        let start = self.codes.len();
+        append_excerpt(text, &mut self.codes)?;
+        self.lengths.push(self.codes.len() - start);
+        Ok(size_of_val(&self.codes[..]))
+    }
+}
+
+/// Calls `work` with the excerpt of each of `texts` that is present, without the GIL.
+pub fn map_excerpts<R: Send>(
+    texts: &Bound<'_, PyAny>,
+    threads: Option<Threads>,
+    work: impl Fn(&mut [u32]) -> R + Sync,
+) -> PyResult<Vec<Option<R>>> {
+    let (py, texts, call) = (texts.py(), Column::new(texts)?, Call::new(threads, false));
+    let answer = |batch: Batch<Excerpts>| -> Vec<Option<R>> {
+        match batch {
+            Batch::Copied(Excerpts { mut codes, lengths }, present) => {
+                let mut rest = &mut codes[..];
+                let mut texts = lengths.iter().filter_map(|&len| rest.split_off_mut(..len));
+                present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect()
+            }
+            Batch::Arrow(chunk, values) => {
+                let mut codes = Vec::new();
+                let mut answer = |text| work(read_excerpt(text, &mut codes));
+                values.map(|at| chunk.get(at).map(&mut answer)).collect()
+            }
+        }
+    };
+    call.run(py, |job| {
+        let answers = job.try_map(texts.batches(&call), |batch| Ok(answer(batch)))?;
+        Ok(answers.into_iter().flatten().collect())
+    })
 }

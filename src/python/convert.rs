@@ -13,6 +13,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyIterator, PyString};
 
 use crate::Error;
+use crate::io::Span;
+use crate::memory::Size;
 use crate::parallel::MAX_THREADS;
 
 impl From<Error> for PyErr {
@@ -104,8 +106,27 @@ impl FromPyObject<'_, '_> for Threads {
     }
 }
 
+impl FromPyObject<'_, '_> for Size {
+    type Error = PyErr;
+
+    /// Takes a number of bytes, or a string such as "2G".
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if !object.is_instance_of::<PyString>() {
+            object.extract::<f64>()?;
+        }
+        Ok(object.str()?.to_string_lossy().parse()?)
+    }
+}
+
 /// One path, or an iterable of them.
 pub struct Paths(pub Vec<PathBuf>);
+
+impl Paths {
+    /// The files, each whole.
+    pub fn spans(&self) -> Vec<Span> {
+        self.0.iter().map(Span::whole).collect()
+    }
+}
 
 impl FromPyObject<'_, '_> for Paths {
     type Error = PyErr;
@@ -122,7 +143,7 @@ impl FromPyObject<'_, '_> for Paths {
 pub fn iterate<'py>(name: &str, strings: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyIterator>> {
     if strings.is_instance_of::<PyString>() || strings.is_instance_of::<PyBytes>() {
         return Err(PyTypeError::new_err(format!(
-            "{name} must be an iterable of strings; put a single one in a list"
+            "{name} must be an iterable, not one string; put that in a list"
         )));
     }
     strings.try_iter()

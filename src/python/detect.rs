@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::{PyList, PyString, PyTuple};
 
-use super::codes::{Batch, whole, with_excerpt};
+use super::codes::{map_excerpts, whole, with_excerpt};
 use super::convert::{Count, Threads, bundled, iterate, owned};
 use super::job::Call;
+use super::pickle::{self, copies_are_itself};
 use crate::detect::{self, Detector, Language, Model, Recipe, Report, UNDETERMINED};
-use crate::io::{Decoding, Output, Trust};
+use crate::io::{Decoding, Kind, Output, Trust};
 use crate::parallel::Job;
 
 fn bundled_model(py: Python<'_>) -> PyResult<Model> {
@@ -67,7 +69,8 @@ pub fn write_detections(
 /// It chooses among `languages`, or all. Below `min_confidence` it answers "und".
 #[pyclass(frozen, name = "Detector", module = "ngramfast")]
 pub struct PyDetector {
-    detector: Detector,
+    pub detector: Detector,
+    is_bundled: bool,
     /// The code of each language, then "und".
     codes: Vec<Py<PyString>>,
 }
@@ -84,7 +87,8 @@ impl PyDetector {
             .transpose()?;
         let detector = Detector::new(model, languages.as_deref(), min_confidence)?;
         let codes = detector.codes().iter().map(String::as_str).chain([UNDETERMINED]);
-        Ok(Self { codes: codes.map(|code| PyString::new(py, code).unbind()).collect(), detector })
+        let codes = codes.map(|code| PyString::new(py, code).unbind()).collect();
+        Ok(Self { detector, is_bundled: false, codes })
     }
 
     #[inline]
@@ -113,7 +117,10 @@ impl PyDetector {
         languages: Option<&Bound<'_, PyAny>>,
         min_confidence: f64,
     ) -> PyResult<Self> {
-        Self::of(py, bundled_model(py)?, languages, min_confidence)
+        Ok(Self {
+            is_bundled: true,
+            ..Self::of(py, bundled_model(py)?, languages, min_confidence)?
+        })
     }
 
     /// Map a detector file into memory, after checking that it is whole.
@@ -184,14 +191,19 @@ impl PyDetector {
     }
 
     /// `detect` for each of `texts`, on all cores unless `threads` says otherwise.
+    ///
+    /// `texts` is any iterable or column of strings. A missing value gives `None`.
     #[pyo3(signature = (texts, threads = None))]
     fn detect_many<'py>(
         &self,
         texts: &Bound<'py, PyAny>,
         threads: Option<Threads>,
     ) -> PyResult<Bound<'py, PyList>> {
-        let languages = Batch::map(texts, threads, |codes| self.detector.detect(codes))?;
-        PyList::new(texts.py(), languages.into_iter().map(|language| self.code(language)))
+        let languages = map_excerpts(texts, threads, |codes| self.detector.detect(codes))?;
+        PyList::new(
+            texts.py(),
+            languages.into_iter().map(|it| it.map(|language| self.code(language))),
+        )
     }
 
     /// The `k` likeliest languages of `text`, each with the probability that it is right.
@@ -203,6 +215,8 @@ impl PyDetector {
     }
 
     /// `rank` for each of `texts`, on all cores unless `threads` says otherwise.
+    ///
+    /// `texts` is any iterable or column of strings. A missing value gives `None`.
     #[pyo3(signature = (texts, k = Count(1), threads = None))]
     #[pyo3(text_signature = "($self, texts, k=1, threads=None)")]
     fn rank_many<'py>(
@@ -210,9 +224,10 @@ impl PyDetector {
         texts: &Bound<'py, PyAny>,
         k: Count,
         threads: Option<Threads>,
-    ) -> PyResult<Vec<Bound<'py, PyList>>> {
-        let rankings = Batch::map(texts, threads, |codes| self.detector.rank(codes, k.0))?;
-        rankings.iter().map(|ranked| self.ranking(texts.py(), ranked)).collect()
+    ) -> PyResult<Vec<Option<Bound<'py, PyList>>>> {
+        let rankings = map_excerpts(texts, threads, |codes| self.detector.rank(codes, k.0))?;
+        let ranking = |ranked: Vec<_>| self.ranking(texts.py(), &ranked);
+        rankings.into_iter().map(|ranked| ranked.map(ranking).transpose()).collect()
     }
 
     /// Cut `text` where its language changes: [(start, end, language), ...], covering all of it.
@@ -234,7 +249,31 @@ impl PyDetector {
         }))
     }
 
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
+        let (py, Self { detector, is_bundled, .. }) = (this.py(), this.get());
+        let pack = || pickle::pack(py, &detector.model().sections(), Kind::Detector);
+        let bytes = (!is_bundled).then(pack).transpose()?;
+        let languages = detector.is_restricted().then(|| detector.languages());
+        (this.getattr("_unpickle")?, (bytes, languages, detector.min_confidence()))
+            .into_pyobject(py)
+    }
+
+    #[staticmethod]
+    #[pyo3(name = "_unpickle")]
+    fn unpickle(
+        py: Python<'_>,
+        bytes: Option<PyBackedBytes>,
+        languages: Option<&Bound<'_, PyAny>>,
+        min_confidence: f64,
+    ) -> PyResult<Self> {
+        let Some(bytes) = bytes else { return Self::new(py, languages, min_confidence) };
+        let model = Model::read(&pickle::unpack(py, bytes, Kind::Detector)?)?;
+        Self::of(py, model, languages, min_confidence)
+    }
+
     fn __repr__(&self) -> String {
         format!("<Detector: {} languages>", self.detector.languages().len())
     }
 }
+
+copies_are_itself!(PyDetector);

@@ -2,15 +2,15 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pyo3::prelude::*;
-use pyo3::types::PyIterator;
 
-use super::convert::{Paths, Threads, owned};
+use super::convert::{Paths, Threads};
 use crate::io::{Cut, Decoding, Input};
+use crate::memory::{Memory, Size};
 use crate::parallel::{Job, Progress};
 use crate::{Error, Result, io};
 
@@ -22,10 +22,12 @@ pub fn set_grain(grain: usize) {
     GRAIN.store(grain, Relaxed);
 }
 
-/// Raise now if `output` cannot be written, or is one of `inputs`.
+/// Raise now if `output` cannot be written, or is one of `inputs` or the `other` output.
 #[pyfunction]
-pub fn check_output(output: PathBuf, inputs: Paths) -> PyResult<()> {
-    Ok(io::check_output(&output, &inputs.0)?)
+#[pyo3(signature = (output, inputs, other = None))]
+pub fn check_output(output: PathBuf, inputs: Paths, other: Option<PathBuf>) -> PyResult<()> {
+    io::check_output(&output, &inputs.0)?;
+    Ok(other.map_or(Ok(()), |other| io::check_apart(&other, &output))?)
 }
 
 /// Call `visit` with the lines of a text file, as many at a time as are ready.
@@ -56,6 +58,7 @@ pub fn for_each_batch(
 pub struct Call {
     threads: Option<Threads>,
     progress: bool,
+    memory: Option<Arc<Memory>>,
     /// The Python exception that stopped the job.
     raised: Mutex<Option<PyErr>>,
 }
@@ -63,6 +66,28 @@ pub struct Call {
 impl Call {
     pub fn new(threads: Option<Threads>, progress: bool) -> Self {
         Self { threads, progress, ..Self::default() }
+    }
+
+    /// A call on one thread, for when something else shares out the cores.
+    pub fn single() -> Self {
+        Self::new(Some(Threads(NonZero::<usize>::MIN)), false)
+    }
+
+    /// The same call under a new memory limit: `limit`, or what is available.
+    pub fn limited(self, limit: Option<Size>, folder: Option<PathBuf>) -> PyResult<Self> {
+        folder.as_deref().map(io::check_temporary_folder).transpose()?;
+        let threads = Job::new(self.threads.map(|threads| threads.0), &|_| true).threads();
+        Ok(self.within(Some(Arc::new(Memory::new(limit, folder, threads)))))
+    }
+
+    /// The same call under the limit of an earlier one.
+    pub fn within(self, memory: Option<Arc<Memory>>) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// The call's memory limit.
+    pub fn memory(&self) -> Option<Arc<Memory>> {
+        self.memory.clone()
     }
 
     /// Runs `work` without the GIL.
@@ -86,6 +111,7 @@ impl Call {
                 self.attach(|py| py.check_signals()).is_ok()
             };
             let job = Job::new(self.threads.map(|threads| threads.0), &watcher);
+            let job = self.memory().into_iter().fold(job, Job::within);
             work(&job.with_grain(NonZero::new(GRAIN.load(Relaxed))))
         });
         self.raised.lock().unwrap().take().map_or_else(|| Ok(outcome?), Err)
@@ -93,32 +119,13 @@ impl Call {
 
     /// Runs Python code from inside the job, keeping any exception for `run` to raise.
     pub fn attach<T>(&self, code: impl for<'py> FnOnce(Python<'py>) -> PyResult<T>) -> Result<T> {
-        Python::attach(code).map_err(|raised| {
-            self.raised.lock().unwrap().get_or_insert(raised);
-            Error::Interrupted
-        })
+        Python::attach(code).map_err(|error| self.raise(error))
     }
 
-    /// The strings of a Python iterator, many at a time because taking them needs the GIL.
-    pub fn batches(&self, iterator: &Py<PyIterator>) -> impl Iterator<Item = Result<Vec<String>>> {
-        let next = |py: Python<'_>| {
-            let (mut batch, mut bytes, mut iterator) = (Vec::new(), 0, iterator.bind(py).clone());
-            while bytes < 1 << 16 {
-                let Some(text) = iterator.next().map(owned).transpose()? else { break };
-                bytes += size_of::<String>() + text.len();
-                batch.push(text);
-            }
-            Ok((!batch.is_empty()).then_some(batch))
-        };
-        std::iter::from_fn(move || self.attach(next).transpose())
-    }
-
-    /// The same strings, one by one.
-    pub fn strings(&self, iterator: &Py<PyIterator>) -> impl Iterator<Item = Result<String>> {
-        self.batches(iterator).flat_map(|batch| match batch {
-            Ok(batch) => batch.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(error)],
-        })
+    /// Keeps `error` for `run` to raise, and returns the error that ends the job.
+    pub fn raise(&self, error: PyErr) -> Error {
+        self.raised.lock().unwrap().get_or_insert(error);
+        Error::Interrupted
     }
 }
 

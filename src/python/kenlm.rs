@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyIterator, PyList, PyTuple, PyType};
+use pyo3::types::{PyBytes, PyIterator, PyList};
 
 use super::convert::{Text, warn};
 use super::job::Call;
+use super::words::PyWordModel;
 use crate::io::{Decoding, Trust};
 use crate::ngram::State;
 use crate::text::{BOS, UNK};
@@ -112,7 +113,13 @@ impl PyKenlmModel {
     #[new]
     #[pyo3(signature = (path, config = None))]
     fn new(path: &Bound<'_, PyAny>, config: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
-        let (py, _) = (path.py(), config);
+        // A pickle brings the model itself in place of the options.
+        if let Some(pickled) = config.and_then(|config| config.cast::<PyWordModel>().ok()) {
+            let model = pickled.get().model.clone();
+            model.scorer()?;
+            return Ok(Self { model, path: path.cast::<PyBytes>()?.clone().unbind() });
+        }
+        let py = path.py();
         let os = py.import("os")?;
         let path = os
             .getattr("path")?
@@ -205,10 +212,8 @@ impl PyKenlmModel {
         *word.0 != *UNK && self.model.vocab().id(&word.0).is_some()
     }
 
-    fn __reduce__<'py>(
-        this: &Bound<'py, Self>,
-    ) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>)> {
-        Ok((this.get_type(), PyTuple::new(this.py(), [&this.get().path])?))
+    fn __getnewargs__(&self) -> (&Py<PyBytes>, PyWordModel) {
+        (&self.path, self.model.clone().into())
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {

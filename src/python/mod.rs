@@ -7,15 +7,21 @@
     reason = "signatures and docstrings here are Python's"
 )]
 
+mod arrow;
 mod bigram;
+mod cluster;
 mod codes;
+mod column;
 mod convert;
 mod detect;
+mod filter;
 mod job;
 mod kenlm;
+mod pickle;
 mod prediction;
 mod results;
-mod settings;
+mod scoring;
+mod training;
 mod words;
 
 use pyo3::prelude::*;
@@ -28,7 +34,11 @@ mod core {
     #[pymodule_export]
     use super::bigram::{PyBigramModel, PyGuess, guess};
     #[pymodule_export]
+    use super::cluster::PyPlan;
+    #[pymodule_export]
     use super::detect::{PyDetector, detect_language, training_files, write_detections};
+    #[pymodule_export]
+    use super::filter::filter_files;
     #[pymodule_export]
     use super::job::{check_output, for_each_batch, set_grain};
     #[pymodule_export]
@@ -38,7 +48,9 @@ mod core {
     #[pymodule_export]
     use super::results::{PyEvaluation, PyMeasurement};
     #[pymodule_export]
-    use super::words::{PyWordModel, is_arpa_name, predict, score_files, tokenize};
+    use super::scoring::score_files;
+    #[pymodule_export]
+    use super::words::{PyWordModel, is_arpa_name, predict, tokenize};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals, reason = "Python's name for it")]

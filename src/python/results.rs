@@ -10,6 +10,17 @@ pub struct PyEvaluation(pub Evaluation);
 
 #[pymethods]
 impl PyEvaluation {
+    #[new]
+    fn new(counts: [u64; 6]) -> Self {
+        let [words, unknown, top1, top3, keys_unaided, keys_aided] = counts;
+        Self(Evaluation { words, unknown, top1, top3, keys_unaided, keys_aided })
+    }
+
+    fn __getnewargs__(&self) -> ([u64; 6],) {
+        let Evaluation { words, unknown, top1, top3, keys_unaided, keys_aided } = self.0;
+        ([words, unknown, top1, top3, keys_unaided, keys_aided],)
+    }
+
     /// The number of words predicted.
     #[getter]
     fn words(&self) -> u64 {
@@ -56,6 +67,15 @@ pub struct PyMeasurement(pub Totals);
 
 #[pymethods]
 impl PyMeasurement {
+    #[new]
+    fn new(log10_prob: f64, log10_prob_known: f64, tokens: u64, unknown: u64) -> Self {
+        Self(Totals { log10_prob, log10_prob_known, tokens, unknown })
+    }
+
+    fn __getnewargs__(&self) -> (f64, f64, u64, u64) {
+        (self.0.log10_prob, self.0.log10_prob_known, self.0.tokens, self.0.unknown)
+    }
+
     /// The log10 probability of all of it.
     #[getter]
     fn score(&self) -> f64 {

@@ -1,10 +1,12 @@
 //! Text to tokens.
 
+mod code_points;
 mod compose;
 mod pieces;
 mod tokenizer;
 mod words;
 
+pub use code_points::code_points;
 pub use compose::compose;
 pub use pieces::{Gap, count_lines, is_space, last_pieces, pieces, spaces, trim_end, trim_start};
 pub use tokenizer::{Splitter, Token, Tokenizer};

@@ -5,12 +5,16 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::lexicon::footprint;
 use crate::Result;
-use crate::hardware::{mix, prefetch};
-use crate::io::Chunk;
-use crate::ngram::Interner;
+use crate::hardware::{mix, padded, prefetch};
+use crate::io::{Chunk, Packed};
+use crate::ngram::{Interner, WordList};
 use crate::parallel::Job;
-use crate::text::{EOS, Gap, Token, Tokenizer, pieces, trim_start};
+use crate::text::{BOS, EOS, Gap, Token, Tokenizer, UNK, pieces, trim_start};
 
 /// The id of a sentence boundary in every encoder.
 pub const BOUNDARY: u32 = 0;
@@ -20,6 +24,8 @@ const KEY_BYTES: usize = 24;
 const MAX_CACHE_ENTRIES: usize = 1 << 17;
 /// Pieces whose cache entries are requested from memory together.
 const BATCH: usize = 64;
+/// One forgotten word in this many is remembered.
+const SAMPLING: usize = 64;
 
 type Key = [u64; 3];
 
@@ -36,18 +42,62 @@ pub struct Encoder {
     cache: Vec<Entry>,
     bytes_seen: usize,
     /// The words met so far.
-    pub words: Interner,
+    words: Interner,
     /// How often each has occurred.
-    pub counts: Vec<u64>,
+    counts: Vec<u64>,
+    /// The hashes of some forgotten words, each with the footprint of those that it stands for.
+    sample: HashMap<u64, usize>,
     /// How many literal `<s>` and `</s>` were dropped.
     pub markers: u64,
+}
+
+/// An encoder's words in code point order, each with its count and its id.
+pub struct Sorted {
+    pub words: WordList,
+    pub counts: Packed,
+    pub ids: Vec<u32>,
 }
 
 impl Encoder {
     pub fn new(tokenizer: Tokenizer) -> Self {
         let mut words = Interner::default();
-        assert_eq!(words.intern(EOS), BOUNDARY);
-        Self { tokenizer, cache: Vec::new(), bytes_seen: 0, words, counts: vec![0], markers: 0 }
+        assert_eq!([EOS, BOS, UNK].map(|marker| words.intern(marker))[0], BOUNDARY);
+        let (cache, counts, sample) = (Vec::new(), vec![0; 3], HashMap::new());
+        Self { tokenizer, cache, bytes_seen: 0, words, counts, sample, markers: 0 }
+    }
+
+    /// The memory that its words will need.
+    pub fn footprint(&self) -> usize {
+        footprint(self.words.words().len(), self.words.words().text_len())
+    }
+
+    /// Forgets all but a sample of the words.
+    pub fn forget(&mut self) {
+        let Self { words, mut sample, .. } = std::mem::replace(self, Self::new(self.tokenizer));
+        for word in words.words().iter() {
+            // Long words are few but weigh much, so they all count.
+            let every = if word.len() > 1 << 10 { 1 } else { SAMPLING };
+            let hash = xxh3_64(word.as_bytes());
+            if hash.is_multiple_of(every as u64) {
+                sample.insert(hash, every * footprint(1, word.len()));
+            }
+        }
+        self.sample = sample;
+    }
+
+    /// A generous estimate of the footprint of all words so far, forgotten or not.
+    pub fn into_estimate(mut self) -> usize {
+        self.forget();
+        self.sample.values().sum::<usize>() / 4 * 5
+    }
+
+    /// Ends the encoder's work.
+    pub fn into_sorted(self) -> Sorted {
+        drop(self.cache);
+        let (own, mut words) = (self.words.into_words(), WordList::default());
+        let ids = own.order();
+        ids.iter().for_each(|&id| words.push(own.word(id as usize)));
+        Sorted { words, counts: Packed::of(ids.iter().map(|&id| self.counts[id as usize])), ids }
     }
 
     /// The ids of a chunk, with no two boundaries in a row.
@@ -134,7 +184,7 @@ impl Encoder {
 
     /// Counts the ids, and drops the boundaries of empty sentences.
     fn tally(&mut self, ids: &mut Vec<u32>) {
-        self.counts.resize(self.words.len(), 0);
+        self.counts.resize(self.words.words().len(), 0);
         let (mut kept, mut previous) = (0, NO_ID);
         for at in 0..ids.len() {
             let id = ids[at];
@@ -152,10 +202,7 @@ impl Encoder {
 fn key(text: &[u8], piece: Range<usize>) -> Key {
     const KEEP: [[u8; KEY_BYTES]; 2] = [[0xFF; KEY_BYTES], [0; KEY_BYTES]];
     let (rest, len) = (&text[piece.start..], piece.len().min(KEY_BYTES));
-    let bytes: [u8; KEY_BYTES] = rest
-        .first_chunk()
-        .copied()
-        .unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+    let bytes: [u8; KEY_BYTES] = padded(rest, 0);
     let keep = &KEEP.as_flattened()[KEY_BYTES - len..][..KEY_BYTES];
     let limb =
         |bytes: &[u8], at: usize| u64::from_le_bytes(bytes[8 * at..][..8].try_into().unwrap());

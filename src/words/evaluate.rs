@@ -2,8 +2,9 @@
 
 use std::ops::AddAssign;
 
-use super::{Corpus, Model, Texts};
+use super::{Corpus, Model, Rare, Texts};
 use crate::Result;
+use crate::ngram::Source;
 use crate::parallel::Job;
 use crate::text::SPECIAL;
 
@@ -54,27 +55,23 @@ impl Model {
     /// Predicts every word of `texts` from those before it. Also returns notes on the reading.
     pub fn evaluate(&self, texts: Texts<'_>, job: &Job<'_>) -> Result<(Evaluation, Vec<String>)> {
         let Corpus { vocab, stream, notes } =
-            Corpus::read(texts, self.settings.tokenizer, 1, None, job)?;
-        let own_ids: Vec<u32> = (0..vocab.len() as u32).map(|id| self.id(vocab.word(id))).collect();
-        job.stage("predicting", stream.ids.len() as u64);
+            Corpus::read(texts, self.settings.tokenizer, Rare::default(), job)?;
+        let own_ids: Vec<u32> = vocab.words().map(|word| self.id(word)).collect();
+        job.stage("predicting", stream.places() as u64);
         let mut total = Evaluation::default();
-        let parts = job.map(job.ranges(stream.ids.len(), 1 << 12), |positions| {
+        let parts = job.map(job.ranges(stream.places(), 1 << 12), |positions| {
             job.advance(positions.len() as u64);
             let (mut part, mut sentence) = (Evaluation::default(), Vec::new());
-            for at in positions.filter(|&at| stream.ids[at] != stream.eos) {
-                let before = stream.ids[..at]
-                    .iter()
-                    .rev()
-                    .take(self.order())
-                    .take_while(|&&id| id != stream.eos);
-                sentence.clear();
-                sentence.extend(before.map(|&id| own_ids[id as usize]));
-                sentence.reverse();
-                part += self.type_word(
-                    &sentence,
-                    vocab.word(stream.ids[at]),
-                    own_ids[stream.ids[at] as usize],
-                );
+            let start = positions.start.saturating_sub(self.order());
+            for (at, id) in (start..).zip(stream.read(start..positions.end)) {
+                if id == stream.ids.eos {
+                    sentence.clear();
+                    continue;
+                }
+                if at >= positions.start {
+                    part += self.type_word(&sentence, vocab.word(id), own_ids[id as usize]);
+                }
+                sentence.push(own_ids[id as usize]);
             }
             Ok(part)
         })?;

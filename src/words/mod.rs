@@ -1,25 +1,31 @@
 //! Word models: training, prediction, scoring and ARPA files.
 
 mod arpa;
+mod cluster;
 mod corpus;
 mod encode;
 mod evaluate;
 mod generate;
+mod lexicon;
 mod listing;
+mod merge;
 mod model;
 mod predict;
 mod ranking;
 mod report;
 mod score;
+mod settings;
 mod spellings;
 mod train;
 
 pub use arpa::is_arpa_name;
-pub use corpus::{Corpus, Texts};
+pub use cluster::Plan;
+pub use corpus::{Corpus, Review, Texts};
 pub use evaluate::Evaluation;
 pub use generate::Sampling;
+pub use merge::Merging;
 pub use model::Model;
 pub use predict::{Prediction, Predictions, Query, Score};
 pub use report::Report;
 pub use score::{Ends, Scorer, TokenScore, Totals};
-pub use train::{Settings, Smoothing};
+pub use settings::{Rare, Settings, Smoothing};

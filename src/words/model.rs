@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use super::ranking::{Ranking, merit};
+use super::ranking::Ranking;
 use super::spellings::Spellings;
-use super::{Settings, Smoothing, arpa};
-use crate::io::{
-    Container, Content, Decoding, Input, Kind, Packed, Sections, Trust, display_name, map,
-};
+use super::{Rare, Settings, Smoothing, arpa};
+use crate::io::{Container, Content, Decoding, Input, Kind, Sections, Trust, display_name, map};
 use crate::ngram::{Counting, Trie, Vocab};
 use crate::parallel::Job;
 use crate::text::{BOS, EOS, SPECIAL, Splitter, Tokenizer, UNK};
@@ -43,7 +41,7 @@ impl Special {
 
 impl Model {
     pub(super) fn new(settings: Settings, vocab: Vocab, trie: Trie, job: &Job<'_>) -> Result<Self> {
-        let ranking = Ranking::new(&trie, |depth, node| merit(&trie.levels[depth], node), job)?;
+        let ranking = Ranking::new(&trie, job)?;
         let special = Special::find(&vocab).expect("markers are always kept");
         Ok(Self { settings, vocab, trie, ranking, special, spellings: Spellings::default() })
     }
@@ -55,7 +53,7 @@ impl Model {
         trust: Trust,
         job: &Job<'_>,
     ) -> Result<(Self, Vec<String>)> {
-        let (name, bytes) = (display_name(path), map(path)?);
+        let (name, bytes) = (display_name(path), map(path, job)?);
         if Content::of(&bytes) != Content::Model && !bytes.is_empty() {
             let input = if path.is_file() {
                 Input::open(path, decoding, job)?
@@ -85,15 +83,15 @@ impl Model {
             tokenizer: Tokenizer { splitter: Splitter::Whitespace, paragraphs: false },
             counting: Counting::new(trie.order(), &[0])?,
             smoothing: Smoothing::Arpa,
-            min_count: 1,
-            max_words: None,
+            rare: Rare::default(),
         };
         Ok((Self::new(settings, vocab, trie, job)?, notes))
     }
 
-    fn read(file: &Container) -> Result<Self> {
-        let settings =
-            decode(&file.packed("settings", None)?).ok_or_else(|| file.damaged("bad settings"))?;
+    /// The model in an open file.
+    pub fn read(file: &Container) -> Result<Self> {
+        let settings = Settings::decode(&file.packed("settings", None)?)
+            .ok_or_else(|| file.damaged("bad settings"))?;
         let vocab = Vocab::read(file)?;
         let trie = Trie::read(file, settings.counting.order(), vocab.len())?;
         let special = Special::find(&vocab).ok_or_else(|| file.damaged("a marker is missing"))?;
@@ -112,13 +110,18 @@ impl Model {
         if arpa::is_arpa_name(path) {
             return self.scorer().and_then(|_| arpa::write(&self.vocab, &self.trie, path, job));
         }
+        self.sections().save(Kind::Words, path, job)
+    }
+
+    /// The content of the model's file.
+    pub fn sections(&self) -> Sections {
         let mut sections = Sections::default();
-        sections.add("settings", encode(&self.settings).bytes());
+        sections.add("settings", self.settings.encode().bytes());
         self.vocab.write(&mut sections);
         self.trie.write(&mut sections);
         self.ranking.write(&mut sections);
         self.spellings.write(&mut sections);
-        sections.save(Kind::Words, path, job)
+        sections
     }
 
     /// The same model, reading queries with another tokenizer.
@@ -160,33 +163,4 @@ impl Model {
     pub(super) fn id(&self, word: &str) -> u32 {
         self.vocab.id(word).unwrap_or(self.special.unk)
     }
-}
-
-fn encode(settings: &Settings) -> Packed {
-    let Settings { tokenizer, counting, smoothing, min_count, max_words } = settings;
-    let max_words = max_words.unwrap_or(0) as u64;
-    let fixed = [
-        tokenizer.splitter as u64,
-        tokenizer.paragraphs.into(),
-        *smoothing as u64,
-        *min_count,
-        max_words,
-    ];
-    Packed::of([&fixed, counting.prune()].concat().into_iter())
-}
-
-fn decode(numbers: &Packed) -> Option<Settings> {
-    let numbers: Vec<u64> = numbers.iter().collect();
-    let (&[splitter, paragraphs, smoothing, min_count, max_words], prune) =
-        numbers.split_first_chunk()?;
-    Some(Settings {
-        tokenizer: Tokenizer {
-            splitter: Splitter::ALL.get(splitter as usize)?.1,
-            paragraphs: paragraphs != 0,
-        },
-        counting: Counting::new(prune.len(), prune).ok()?,
-        smoothing: Smoothing::ALL.get(smoothing as usize)?.1,
-        min_count,
-        max_words: (max_words > 0).then_some(max_words as usize),
-    })
 }

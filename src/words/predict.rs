@@ -115,7 +115,7 @@ impl Model {
         let log10 = |it: &Prediction| if let Score::Log10(log10) = it.score { log10 } else { 0.0 };
         for (depth, group) in followers.iter().enumerate() {
             let level = &trie.levels[depth];
-            if self.has_probabilities() { &level.probs } else { &level.counts }
+            if self.has_probabilities() { &level.probs } else { &level.counts.plain }
                 .prefetch(group.nodes.start);
             self.ranking.prefetch(depth, &group.nodes);
         }

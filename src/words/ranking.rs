@@ -16,7 +16,7 @@ pub type Best = SmallVec<[usize; 16]>;
 ///
 /// A node's merit is a number: higher is better, and ties go by word.
 #[derive(Clone, Debug)]
-pub struct Ranking(SideTable<4, 24>);
+pub struct Ranking(Vec<SideTable<4, 24>>);
 
 /// A node's merit: its probability, or its count where there are none.
 #[inline]
@@ -46,40 +46,40 @@ fn keep_lowest(ranks: &mut Vec<u128>, k: usize) {
 }
 
 impl Ranking {
-    /// Ranks the followers of every context by `merit(depth, node)`.
-    pub fn new(
-        trie: &Trie,
-        merit: impl Fn(usize, usize) -> u64 + Sync,
-        job: &Job<'_>,
-    ) -> Result<Self> {
+    /// Ranks the followers of every context.
+    pub fn new(trie: &Trie, job: &Job<'_>) -> Result<Self> {
         job.stage("ranking", trie.nodes() as u64);
-        let fill = |depth, siblings: Range<usize>, entries: &mut [u32]| {
-            let mut ranks = siblings
-                .enumerate()
-                .map(|(offset, node)| rank(merit(depth, node), offset))
-                .collect();
-            keep_lowest(&mut ranks, entries.len());
-            for (entry, rank) in entries.iter_mut().zip(ranks) {
-                *entry = rank as u32;
-            }
+        let table = |(depth, level)| {
+            let fill = |siblings: Range<usize>, entries: &mut [u32]| {
+                let ranked = |(offset, node)| rank(merit(level, node), offset);
+                let mut ranks = siblings.enumerate().map(ranked).collect();
+                keep_lowest(&mut ranks, entries.len());
+                for (entry, rank) in entries.iter_mut().zip(ranks) {
+                    *entry = rank as u32;
+                }
+            };
+            SideTable::new(trie, depth, fill, job)
         };
-        SideTable::new(trie, fill, job).map(Self)
+        trie.levels.iter().enumerate().map(table).collect::<Result<_>>().map(Self)
     }
 
     /// Reads the lists of a model file.
     pub fn read(file: &Container, trie: &Trie) -> Result<Self> {
-        SideTable::read(file, "best", trie).map(Self)
+        let table = |depth| SideTable::read(file, &format!("{}.best", depth + 1), trie.len(depth));
+        (0..trie.order()).map(table).collect::<Result<_>>().map(Self)
     }
 
     /// Adds the lists to a model file.
     pub fn write(&self, sections: &mut Sections) {
-        self.0.write("best", sections);
+        for (n, table) in (1..).zip(&self.0) {
+            table.write(format!("{n}.best"), sections);
+        }
     }
 
     /// Starts loading the list of `siblings`.
     #[inline]
     pub fn prefetch(&self, depth: usize, siblings: &Range<usize>) {
-        if let Some((list, entries)) = self.0.entries(depth, siblings) {
+        if let Some((list, entries)) = self.0[depth].entries(siblings) {
             list.prefetch(entries.start);
         }
     }
@@ -99,7 +99,7 @@ impl Ranking {
         // Walking the list meets a wanted node once in `siblings / wanted` steps.
         let walk_is_shorter =
             wanted.len().saturating_mul(wanted.len()) > k.saturating_mul(siblings.len());
-        if let Some((list, entries)) = self.0.entries(depth, &siblings).filter(|_| walk_is_shorter)
+        if let Some((list, entries)) = self.0[depth].entries(&siblings).filter(|_| walk_is_shorter)
         {
             let mut best = Best::new();
             for entry in entries {

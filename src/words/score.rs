@@ -47,10 +47,15 @@ impl Totals {
         10_f64.powf(-log10_prob / tokens as f64)
     }
 
+    /// Whether more than a sentence's end was scored.
+    pub fn has_words(&self) -> bool {
+        self.tokens > 1
+    }
+
     /// The sum of those `totals` that have any words.
     pub fn of_words(totals: impl IntoIterator<Item = Self>) -> Self {
         let mut sum = Self::default();
-        totals.into_iter().filter(|totals| totals.tokens > 1).for_each(|totals| sum += totals);
+        totals.into_iter().filter(Self::has_words).for_each(|totals| sum += totals);
         sum
     }
 

@@ -16,10 +16,12 @@ from ngramfast.cli.output import note
 
 COMMANDS = {
     "detect": "identify the language of a text",
+    "filter": "keep the records of a corpus by language and perplexity",
     "train-detector": "train a language detector",
     "guess": "decide which of two languages a text is in",
     "bigrams": "list or save the character bigrams of a text",
     "train": "train a word model",
+    "merge": "add up the counts of word models",
     "predict": "suggest the next word",
     "score": "give the probability and perplexity of text",
     "generate": "make up sentences",

@@ -10,7 +10,8 @@ use crate::detect::alphabet::Alphabet;
 use crate::detect::model::{Class, groups, width};
 use crate::detect::rows::{INLINE, Row, Rows, RowsBuilder};
 use crate::detect::spelling::{DENSE_OFFSET, LONGEST, MARGINS, ORDER, UNIT, UNSEEN, extend, root};
-use crate::ngram::{Counting, KneserNey, Stream};
+use crate::io::Packed;
+use crate::ngram::{Counting, Ids, KneserNey, Stream};
 use crate::parallel::Job;
 
 /// The commonest words of a class that its character model learns from.
@@ -47,7 +48,7 @@ pub fn terms(
         }
         ids.push(EOS);
     }
-    let stream = Stream { ids, vocab_size: letters.len(), bos: BOS, eos: EOS };
+    let stream = Stream::of(&ids, Ids { len: letters.len(), bos: BOS, eos: EOS });
     let counts = Counting::new(ORDER, &[0])?.count(stream, job)?;
     // Larger lexicons are pruned harder, so that no class takes much more room than another.
     let types = entries.len() as u64;
@@ -55,7 +56,7 @@ pub fn terms(
     // With few classes there is room for everything.
     let prune = if crowded { prune } else { [0; ORDER] };
     let trie = KneserNey { prune: &prune, bos: BOS, protected: &[] }.smooth(counts, job)?.trie;
-    let suffixes = trie.suffixes(job)?;
+    let mut suffixes = Packed::default();
 
     let nats = |log10: f32| log10 * std::f32::consts::LN_10;
     let mut terms: Vec<Vec<Term>> = Vec::new();
@@ -64,6 +65,7 @@ pub fn terms(
         let parents = if depth == 0 {
             Vec::new()
         } else {
+            suffixes = trie.links(depth, &suffixes, job)?;
             trie.parents(depth, 0..trie.len(depth - 1), nodes.clone())
         };
         let term = |node: usize| {
@@ -71,7 +73,7 @@ pub fn terms(
                 (root(lexicon.script), 0, if node == BOS as usize { 0.0 } else { UNSEEN })
             } else {
                 let (above, parent, suffix) =
-                    (&trie.levels[depth - 1], parents[node], suffixes[depth][node] as usize);
+                    (&trie.levels[depth - 1], parents[node], suffixes.get(node) as usize);
                 (
                     terms[depth - 1][parent].key,
                     terms[depth - 1][suffix].key,

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::entries::Weights;
-use crate::io::{Packed, PackedBuilder};
+use crate::io::{Columns, Packed, PackedBuilder};
 use crate::ngram::{ABSENT, Level, Trie};
 use crate::parallel::Job;
 use crate::{Error, Result};
@@ -88,47 +88,33 @@ impl NextLevel {
                 "an ARPA file may have at most 2^32 n-grams of each order",
             ));
         }
-        let empty = || {
-            [trie.len(0) as u64, u32::MAX.into(), u32::MAX.into(), len as u64]
-                .map(PackedBuilder::new)
+        let fill = |(bucket, mut entries): (usize, Vec<Entry>),
+                    [ids, probs, backoffs, children]: &mut [PackedBuilder; 4]| {
+            let key = |entry: &Entry| u64::from(entry.parent) << 32 | u64::from(entry.id);
+            entries.sort_unstable_by_key(key);
+            if let Some(pair) = entries.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
+                return Err(duplicate(file, [pair[0].weights, pair[1].weights]));
+            }
+            let first = bucket << self.shift;
+            let mut ends = vec![0; (parents - first).min(1 << self.shift) + 1];
+            for entry in &entries {
+                ends[entry.parent as usize - first + 1] += 1;
+            }
+            (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
+            children.extend(ends[usize::from(bucket > 0)..].iter().copied());
+            ids.extend(entries.iter().map(|entry| entry.id.into()));
+            probs.extend(entries.iter().map(|entry| entry.weights.prob.to_bits().into()));
+            if !is_last {
+                backoffs.extend(entries.iter().map(|it| it.weights.backoff.to_bits().into()));
+            }
+            Ok(())
         };
-        let mut whole = empty();
-        job.pipeline(
-            self.buckets.into_iter().enumerate().map(Ok),
-            |_| (),
-            |(), (bucket, mut entries)| {
-                let key = |entry: &Entry| u64::from(entry.parent) << 32 | u64::from(entry.id);
-                entries.sort_unstable_by_key(key);
-                if let Some(pair) = entries.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
-                    return Err(duplicate(file, [pair[0].weights, pair[1].weights]));
-                }
-                let first = bucket << self.shift;
-                let mut starts = vec![0; (parents - first).min(1 << self.shift)];
-                for entry in &entries {
-                    starts[entry.parent as usize - first] += 1;
-                }
-                starts.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
-                let mut part = empty();
-                part[0].extend(entries.iter().map(|entry| entry.id.into()));
-                part[1].extend(entries.iter().map(|entry| entry.weights.prob.to_bits().into()));
-                part[2].extend(
-                    entries[..if is_last { 0 } else { entries.len() }]
-                        .iter()
-                        .map(|it| it.weights.backoff.to_bits().into()),
-                );
-                part[3].extend(starts.into_iter());
-                Ok(part)
-            },
-            |part| {
-                let offsets = [0, 0, 0, whole[0].len() as u64];
-                for ((whole, part), offset) in whole.iter_mut().zip(part).zip(offsets) {
-                    whole.append(part, offset);
-                }
-                Ok(())
-            },
-        )?;
-        whole[3].push(len as u64);
-        let [ids, probs, backoffs, children] = whole.map(PackedBuilder::finish);
+        let buckets = self.buckets.into_iter().enumerate();
+        let [ids, probs, backoffs, mut children] =
+            Columns::collect([None, None, None, Some(0)], buckets, fill, job)?;
+        if parents == 0 {
+            children = Packed::of([0].into_iter());
+        }
         let mut levels = trie.levels;
         levels.last_mut().expect("the order is at least 1").children = children;
         levels.push(Level { ids, probs, backoffs, ..Level::default() });

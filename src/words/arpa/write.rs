@@ -11,12 +11,9 @@ use crate::parallel::Job;
 
 /// Whether a file of this name is to be written as ARPA.
 pub fn is_arpa_name(path: &Path) -> bool {
-    let plain = if Compression::of(path) == Compression::None {
-        path.into()
-    } else {
-        path.with_extension("")
-    };
-    plain.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("arpa"))
+    Compression::strip(path)
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("arpa"))
 }
 
 /// Writes a smoothed trie, compressed if the name says so.
@@ -45,23 +42,9 @@ pub fn write(vocab: &Vocab, trie: &Trie, path: &Path, job: &Job<'_>) -> Result<(
 }
 
 fn lines(vocab: &Vocab, trie: &Trie, depth: usize, nodes: Range<usize>) -> Vec<u8> {
-    // For each place in the n-grams, the id that each has there.
-    let (mut columns, mut ancestors) = (Vec::new(), nodes.clone().collect::<Vec<_>>());
-    for depth in (0..=depth).rev() {
-        columns.insert(
-            0,
-            ancestors.iter().map(|&node| vocab.span(trie.id(depth, node))).collect::<Vec<_>>(),
-        );
-        if depth > 0 {
-            let run = ancestors[0]..ancestors[ancestors.len() - 1] + 1;
-            let [first, last] = [run.start, run.end - 1].map(|node| trie.parent(depth, node));
-            // The first family may begin before the run does, so its members are left at 0.
-            let parents = trie.parents(depth, first + 1..last + 1, run.clone());
-            for node in &mut ancestors {
-                *node = parents[*node - run.start].max(first);
-            }
-        }
-    }
+    let spans = |ids: Vec<u32>| ids.iter().map(|&id| vocab.span(id)).collect::<Vec<_>>();
+    let columns: Vec<_> =
+        trie.ngrams(depth, nodes.clone().collect()).into_iter().map(spans).collect();
     let (level, mut floats) = (&trie.levels[depth], zmij::Buffer::new());
     let mut number = |value: f32, text: &mut Vec<u8>| match value {
         0.0 => text.push(b'0'),

@@ -1,0 +1,88 @@
+"""Counting on a Dask cluster. This only lays out the tasks; Dask schedules and retries them."""
+
+import logging
+import operator
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ngramfast._core import Plan, WordModel
+
+try:
+    from distributed import Client, Future, KilledWorker
+except ImportError:
+    raise ValueError("a cluster needs Dask; install it with `pip install 'ngramfast[dask]'`") from None
+
+# Counting a share takes a worker about ten times its size.
+SHARE_BYTES = range(64 << 10, 32 << 20)
+SHARES_A_THREAD = 4
+LEAST_SHARES = 8
+
+
+def connect(address: str) -> Client:
+    """A client of the scheduler at `address`."""
+    # Dask would log every failed task beside the one line that we print.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        return Client(address, timeout=10)
+    except (OSError, ValueError):
+        raise OSError(
+            f"no Dask scheduler answers at {address}; give the address that `dask scheduler` "
+            "printed, as in tcp://HOST:8786"
+        ) from None
+
+
+class Counting:
+    """The counting of some files, which every worker must be able to open by the same path."""
+
+    def __init__(self, client: Client, plan: Plan, paths: list[Path]) -> None:
+        self.client, self.plan = client, plan
+        self.paths = [path if str(path) == "-" else path.absolute() for path in paths]
+        self.futures: list[Future[Any]] = []
+
+    def submit(self, function: Any, *arguments: object) -> "Future[Any]":
+        # Files may have changed since an earlier call with the same arguments.
+        self.futures.append(self.client.submit(function, *arguments, pure=False))
+        return self.futures[-1]
+
+    def run(self) -> tuple[WordModel, Iterator[list[bytes]]]:
+        """The vocabulary, and the counts of each range of first words."""
+        plan, submit = self.plan, self.submit
+        size = sum(path.stat().st_size for path in self.paths if path.is_file())
+        wanted = max(LEAST_SHARES, SHARES_A_THREAD * sum(self.client.nthreads().values()))
+        size = min(max(size // wanted, SHARE_BYTES.start), SHARE_BYTES.stop)
+        counted = [submit(Plan.count, plan, share) for share in plan.shares(self.paths, size)]
+        found = result(submit(list, [submit(outline, share) for share in counted]))
+        plan.review([review for _, review in found], any(has_words for has_words, _ in found))
+
+        shares = [submit(operator.getitem, c, 0) for c, f in zip(counted, found, strict=True) if f[0]]
+        words = submit(Plan.words, plan, [submit(Plan.words, plan, [s], False) for s in shares], True)
+        count = max(len(shares), LEAST_SHARES)
+        split = [submit(Plan.split, plan, share, words, count) for share in shares]
+        ranges = [
+            submit(Plan.add, plan, [submit(operator.getitem, parts, at) for parts in split], words)
+            for at in range(count)
+        ]
+        # Dask frees a result once nothing refers to it, and makes it again if it must.
+        self.futures = ranges
+        return result(words), self.ranges()
+
+    def ranges(self) -> Iterator[list[bytes]]:
+        while self.futures:
+            yield result(self.futures.pop(0))
+
+    def cancel(self) -> None:
+        """Stop whatever is still to be done."""
+        self.client.cancel(self.futures)
+
+
+def outline(counted: tuple[WordModel | None, Any]) -> tuple[bool, Any]:
+    """All of a share's result but its counts."""
+    return counted[0] is not None, counted[1]
+
+
+def result(future: "Future[Any]") -> Any:
+    try:
+        return future.result()
+    except KilledWorker:
+        raise OSError("workers keep dying on this job; give each more memory") from None
