@@ -1,4 +1,4 @@
-//! Decides which of two languages a test file is in, and collects the evidence.
+//! Decides which of two languages a test text is in, and collects the evidence.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -78,6 +78,17 @@ pub struct Guess {
     pub unseen: [Vec<Unseen>; 2],
 }
 
+/// A guess between texts in memory, with what is needed to show it.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// The verdict and its evidence.
+    pub guess: Guess,
+    /// The table of each language.
+    pub tables: [Table; 2],
+    /// The start of the test text as it was counted: composed, and without blank lines.
+    pub opening: String,
+}
+
 /// Guesses the language of the file `test`, locating up to `max_unseen` unseen bigrams for each.
 pub fn guess(
     languages: [Source<'_>; 2],
@@ -95,9 +106,49 @@ pub fn guess(
         Source::Table(table) => Ok(Cow::Borrowed(table)),
     };
     let tables = [table(languages[0])?, table(languages[1])?];
-    let tables = [&*tables[0], &*tables[1]];
+    weigh([&tables[0], &tables[1]], || Input::open(test, decoding, job), smoothing, max_unseen)
+}
 
-    let input = Input::open(test, decoding, job)?;
+/// Guesses as [`guess`] does for files that hold the texts. Messages call them by `names`.
+///
+/// The first `shown` characters of the test text are returned, and as many unseen bigrams are
+/// located, so that all those of that opening are among them.
+pub fn guess_texts(
+    texts: [&str; 3],
+    names: [&str; 3],
+    smoothing: Smoothing,
+    shown: usize,
+    job: &Job<'_>,
+) -> Result<Comparison> {
+    let open = |at: usize| {
+        Input::new(names[at].into(), texts[at].as_bytes(), true, Decoding::default(), job)
+    };
+    let tables = [Table::from_input(open(0)?)?, Table::from_input(open(1)?)?];
+    let guess = weigh(tables.each_ref(), || open(2), smoothing, shown)?;
+    Ok(Comparison { guess, tables, opening: opening(open(2)?, shown)? })
+}
+
+/// The first `len` characters of a text, as they are counted.
+fn opening(input: Input<'_>, len: usize) -> Result<String> {
+    let mut characters = Vec::new();
+    let mut chunks = file::chunks(input)?;
+    while characters.len() < len {
+        let Some(chunk) = chunks.next().transpose()? else { break };
+        file::for_each_stretch(&chunk, |stretch| {
+            characters.extend(compose(&chunk.text[stretch]).chars().take(len - characters.len()));
+        });
+    }
+    Ok(String::from_iter(characters))
+}
+
+/// Judges the test text, which `open` is asked for again if it can be read twice.
+fn weigh<'a>(
+    tables: [&Table; 2],
+    open: impl Fn() -> Result<Input<'a>>,
+    smoothing: Smoothing,
+    max_unseen: usize,
+) -> Result<Guess> {
+    let input = open()?;
     let (name, rereadable, mut kept) = (input.name.clone(), input.rereadable, Vec::new());
     let text = file::count(&name, file::chunks(input)?, |chunk| {
         kept.extend((!rereadable).then_some(chunk));
@@ -111,7 +162,7 @@ pub fn guess(
 
     let missing = tables.map(|table| table.missing(&text).collect());
     let unseen = if rereadable {
-        locate(file::chunks(Input::open(test, decoding, job)?)?, missing, max_unseen)?
+        locate(file::chunks(open()?)?, missing, max_unseen)?
     } else {
         locate(kept.into_iter().map(Ok), missing, max_unseen)?
     };

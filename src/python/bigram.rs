@@ -7,7 +7,8 @@ use pyo3::prelude::*;
 
 use super::convert::{Count, Text};
 use super::job::Call;
-use crate::bigram::{self, Bigram, Distribution, Guess, Smoothing, Source, Table};
+use super::notebook;
+use crate::bigram::{self, Bigram, Comparison, Distribution, Guess, Smoothing, Source, Table};
 use crate::io::Decoding;
 
 fn spelled(bigram: Bigram) -> String {
@@ -72,8 +73,9 @@ impl PyBigramModel {
 
     /// The `top` commonest bigrams with their counts, or all of them.
     #[pyo3(signature = (top = None))]
-    fn most_common(&self, top: Option<Count>) -> Vec<(String, u64)> {
-        let entries = self.0.most_common().into_iter().take(top.map_or(usize::MAX, |top| top.0));
+    fn most_common(&self, py: Python<'_>, top: Option<Count>) -> Vec<(String, u64)> {
+        let top = top.map_or(usize::MAX, |top| top.0);
+        let entries = py.detach(|| self.0.most_common()).into_iter().take(top);
         entries.map(|(bigram, count)| (spelled(bigram), count)).collect()
     }
 
@@ -125,6 +127,10 @@ impl PyBigramModel {
 
     fn __repr__(&self) -> String {
         format!("<BigramModel: {} bigrams, {} distinct>", self.0.total(), self.0.counts().len())
+    }
+
+    fn _repr_html_(this: &Bound<'_, Self>) -> PyResult<String> {
+        notebook::html(this)
     }
 }
 
@@ -188,6 +194,10 @@ impl PyGuess {
         let [first, second] = self.0.log_probabilities;
         format!("Guess(verdict='{}', logprob1={first:.3}, logprob2={second:.3})", self.verdict())
     }
+
+    fn _repr_html_(this: &Bound<'_, Self>) -> PyResult<String> {
+        notebook::html(this)
+    }
 }
 
 #[derive(FromPyObject)]
@@ -229,4 +239,24 @@ pub fn guess(
     Call::default()
         .run(py, |job| bigram::guess(languages, &testfile, smoothing, max_unseen, decoding, job))
         .map(PyGuess)
+}
+
+/// For the app: `guess` for files that hold these texts, both tables, and the test text's start.
+///
+/// That start is `shown` characters as they were counted; as many unseen bigrams are located.
+#[pyfunction]
+#[pyo3(signature = (text1, text2, test, smoothing, *, shown))]
+pub fn guess_texts(
+    py: Python<'_>,
+    text1: Text<'_>,
+    text2: Text<'_>,
+    test: Text<'_>,
+    smoothing: &str,
+    shown: Count,
+) -> PyResult<(PyGuess, [PyBigramModel; 2], String)> {
+    let (texts, names) = ([&*text1, &*text2, &*test], ["text1", "text2", "test"]);
+    let smoothing = Smoothing::named(smoothing)?;
+    let Comparison { guess, tables, opening } = Call::default()
+        .run(py, |job| bigram::guess_texts(texts, names, smoothing, shown.0, job))?;
+    Ok((PyGuess(guess), tables.map(PyBigramModel), opening))
 }
