@@ -1,0 +1,13 @@
+"""The browser app and its JSON API, which need the `web` extra. See docs/app.md."""
+
+try:
+    from ngramfast.web.app import create_app
+    from ngramfast.web.server import serve
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f"the app needs {error.name}, from the extra ngramfast[web]; "
+        'in a clone of ngramfast, run: pip install ".[web]"',
+        name=error.name,
+    ) from None
+
+__all__ = ["create_app", "serve"]
