@@ -2,7 +2,7 @@
 
 examples:
   ngramfast ngrams english.ngf --order 3 --top 10
-  ngramfast ngrams english.ngf --coverage
+  ngramfast ngrams english.ngf --coverage --plot coverage.png
 """
 
 from argparse import Namespace
@@ -23,11 +23,21 @@ def configure(parser: Parser) -> None:
         action="store_true",
         help="instead, show how many of the commonest words cover each share of the text",
     )
+    add("--plot", metavar="FILE", help="also draw the result: .png, .svg or .pdf")
     parser.add_json()
 
 
 def run(args: Namespace) -> None:
+    if args.plot is not None:
+        from ngramfast import plot
+
+        plot.prepare(args.plot, args.model)
     model = WordModel.load(args.model)
+    if args.plot is not None and args.coverage:
+        plot.save(plot.coverage(model), args.plot)
+    elif args.plot is not None:
+        bars = min(args.top or plot.MAX_BARS, plot.MAX_BARS)
+        plot.save(plot.top_ngrams(model, args.order, bars, special=not args.words_only), args.plot)
     if args.coverage:
         write_rows(["words", "share"], [row[::-1] for row in model.coverage()], args.json)
     else:
