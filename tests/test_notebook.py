@@ -22,7 +22,7 @@ def facts(obj):
 
 def test_a_table():
     table = nf.BigramModel.from_text("<b><b>&\0")
-    assert facts(table)["commonest"].startswith("<b 2, b> 2, ␣< 1, & U+0000 1")
+    assert facts(table)["commonest"].startswith("<b 2 · b> 2 · ␣< 1 · & U+0000 1")
     assert table._repr_html_() == html(table)
     assert html(table).count('<i title="2"') == 2
     assert facts(nf.BigramModel.load(ROOT / "examples" / "french.bigrams"))["distinct"] == "973"
@@ -36,14 +36,14 @@ def test_a_guess(write):
         "verdict": "Guess LANGUAGE1",
         "log probability in LANGUAGE1": "0.000",
         "log probability in LANGUAGE2": "-∞",
-        "unseen in LANGUAGE2": "a<, <↵",
+        "unseen in LANGUAGE2": "a< · <↵",
     }
 
 
 def test_word_models(tea_model, tmp_path):
     shown = facts(nf.WordModel.load(tea_model))
     assert shown["trained on"] == "14 tokens in 4 sentences"
-    assert shown["sentence starters"].startswith("the, a, ")
+    assert shown["sentence starters"].startswith("the · a · ")
     (tmp_path / "small.arpa").write_text(
         "\\data\\\nngram 1=4\n\\1-grams:\n-1 <s>\n-1 </s>\n-1 <unk>\n-1 <script>\n\\end\\\n"
     )
@@ -52,8 +52,8 @@ def test_word_models(tea_model, tmp_path):
 
 
 def test_a_detector():
-    assert facts(nf.Detector(["fr", "en"]))["codes"] == "en, fr"
-    assert facts(nf.Detector())["codes"].endswith(", …")
+    assert facts(nf.Detector(["fr", "en"]))["codes"] == "en · fr"
+    assert facts(nf.Detector())["codes"].endswith(" · …")
 
 
 def test_predictions():

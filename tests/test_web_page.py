@@ -226,6 +226,22 @@ def test_the_guessers_evidence(page, url, write):
     expect(page.locator("#evidence1")).to_be_hidden()
 
 
+def test_a_pasted_book_counts_in_full(page, url):
+    page.goto(f"{url}#guess")
+    box = page.locator("#text1")
+    box.fill("ab")
+    box.evaluate("""(box) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", "the tea\\n".repeat(500000));
+      box.dispatchEvent(new ClipboardEvent("paste", {clipboardData}));
+    }""")
+    expect(page.locator("#evidence1")).to_contain_text("Table of 4,000,002 bigrams")
+    expect(box).not_to_be_editable()
+    page.get_by_role("button", name="Clear").click()
+    page.keyboard.type("tea")
+    expect(page.locator("#evidence1")).to_contain_text("Table of 4 bigrams")
+
+
 def test_a_phone_in_light_and_dark(page, url):
     requests, colours = [], set()
     page.on("request", lambda request: requests.append(request.url))

@@ -47,7 +47,7 @@ def html(obj: object) -> str:
         case _:
             raise TypeError(f"there is no notebook display for {type(obj).__name__}")
     rows = "".join(
-        f'<tr><th style="{CELL};font-weight:normal;opacity:.7">{name}</th>'
+        f'<tr><th style="{CELL};font-weight:normal;opacity:.7;white-space:nowrap">{name}</th>'
         f'<td style="{CELL}">{text(value)}</td></tr>'
         for name, value in facts
         if value
@@ -64,7 +64,7 @@ def text(value: str) -> str:
 
 
 def listing(items: list[str], most: int = LISTED) -> str:
-    return ", ".join(items[:most] + ["…"] * (len(items) > most))
+    return " · ".join(items[:most] + ["…"] * (len(items) > most))
 
 
 def table_facts(table: BigramModel) -> Facts:
@@ -77,7 +77,7 @@ def heat_map(table: BigramModel) -> str:
     [cells] = heat_maps([table], HEAT_MAP_SIZE)
     if not cells.characters:
         return ""
-    heads = [f'<b style="overflow:hidden">{escape(label)}</b>' for label in cells.labels]
+    heads = [f"<b>{escape(label)}</b>" for label in cells.labels]
     parts = ["<i></i>", *heads]
     for head, counts, shades in zip(heads, cells.counts, cells.shades, strict=True):
         parts.append(head)

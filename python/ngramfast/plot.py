@@ -91,7 +91,9 @@ def coverage(model: WordModel, *, ax: Axes | None = None) -> Axes:
     for words, share in marks.items():
         ax.scatter(words, curve[words], color=line.get_color(), zorder=3)
         text = f"{words:,} {'word covers' if words == 1 else 'words cover'} {share:.0%}"
-        ax.annotate(text, (words, curve[words]), (8, -12), textcoords="offset points")
+        # The text goes on the side of the curve that has more room.
+        offset, align = ((-8, 4), "right") if words**2 > max(curve) > 10 else ((8, -12), "left")
+        ax.annotate(text, (words, curve[words]), offset, textcoords="offset points", ha=align)
     ax.set(xscale="log", ylim=(0, 1.03), title="Vocabulary coverage")
     ax.set(xlabel="commonest words", ylabel="share of the training text")
     ax.set_xlim(0.9, max(10, 1.2 * max(curve), ax.get_xlim()[1]))

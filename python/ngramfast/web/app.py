@@ -1,9 +1,9 @@
 """The routes: the API, and the page's files."""
 
 from collections.abc import Awaitable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from anyio import CapacityLimiter
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -45,7 +45,7 @@ def create_app(
     It answers requests for localhost, and for the names and addresses in `allowed_hosts`.
     """
     api = Api(model or WordModel.english(), detector or Detector())
-    threads = CapacityLimiter(THREADS)
+    threads = ThreadPoolExecutor(THREADS)
     routes = [
         Route(
             f"/api/{method.__name__}",
@@ -58,7 +58,7 @@ def create_app(
     direct = {(method, it.path): it.app for it in routes for method in it.methods or ()}
 
     def dispatch(scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
-        # Starlette's middleware and router take three times as long as a prediction.
+        # Starlette's middleware and router take longer than the prediction itself.
         return direct.get((scope.get("method", ""), scope.get("path", "")), app)(
             scope, receive, send
         )

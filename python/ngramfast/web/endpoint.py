@@ -3,10 +3,11 @@
 This is plain ASGI because a prediction takes less time than making a `Request` and a `Response`.
 """
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import Executor
 
 import orjson
-from anyio import CapacityLimiter, to_thread
 from starlette.types import Receive, Scope, Send
 
 from ngramfast.web.api import MAX_BODY_BYTES, Answer
@@ -32,7 +33,7 @@ class Endpoint:
     """Answers with `method`: at once if that is quick, and otherwise on one of `threads`."""
 
     def __init__(
-        self, method: Callable[..., Answer], threads: CapacityLimiter, *, heavy: bool = False
+        self, method: Callable[..., Answer], threads: Executor, *, heavy: bool = False
     ) -> None:
         self.method = method
         self.fields = Fields(method)
@@ -54,7 +55,7 @@ class Endpoint:
         else:
             read, request = self.fields.from_query, scope["query_string"]
         if self.heavy or len(request) > LIGHT_BYTES:
-            answer = await to_thread.run_sync(self.answer, read, request, limiter=self.threads)
+            answer = await asyncio.wrap_future(self.threads.submit(self.answer, read, request))
         else:
             answer = self.answer(read, request)
         return await reply(send, *answer)

@@ -1,6 +1,7 @@
 """Runs an application under Uvicorn, on a socket that is opened first so that failure is clear."""
 
 import errno
+import logging
 import os
 import socket
 from collections.abc import Callable
@@ -25,6 +26,9 @@ class Server(uvicorn.Server):
         for connection in list(self.server_state.connections):
             connection.transport.abort()
         await super().shutdown(sockets)
+        if self.force_exit:
+            # A second Ctrl-C cancels the requests at work, and each would be logged as a crash.
+            logging.getLogger("uvicorn.error").disabled = True
 
 
 def listen(host: str, port: int) -> socket.socket:

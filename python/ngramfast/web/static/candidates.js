@@ -20,9 +20,10 @@ export function showCandidates(answer, model, most) {
   const best = Math.max(...predictions.map(({ score }) => score));
   const longest = Math.max(...predictions.map(({ order }) => order));
   const figure = model.scores === "counts" ? number : percent;
-  const rows = predictions.map(({ word, score, order }) =>
-    barRow(word, score / best, [figure(score), `${order}-gram`], order < longest ? "backed-off" : ""),
-  );
+  const rows = predictions.map(({ word, score, order }) => {
+    const className = order < longest ? "backed-off" : "";
+    return barRow(word, score / best, [figure(score), `${order}-gram`], className);
+  });
   byId("candidates").tBodies[0].replaceChildren(...rows);
   byId("candidates").hidden = !rows.length;
   byId("answered").replaceChildren(...(answer ? explanation(answer, model) : []));
@@ -36,7 +37,8 @@ function explanation({ predictions, context, prefix }, model) {
   const { order } = predictions[0];
   const used = order > 1 ? context.slice(1 - order) : [];
   const parts = ["A ", element("b", {}, `${order}-gram`), " answered"];
-  if (used.length) parts.push(", after ", ...quoted(used.join(model.tokenizer === "chars" ? "" : " ")));
+  const separator = model.tokenizer === "chars" ? "" : " ";
+  if (used.length) parts.push(", after ", ...quoted(used.join(separator)));
   else parts.push(order > 1 ? ", at the start of a sentence" : ", without context");
   if (prefix) parts.push(", completing ", ...quoted(prefix));
   return [...parts, "."];

@@ -11,7 +11,10 @@ export function showEvidence(answer, side) {
   const card = byId(`evidence${side}`);
   card.hidden = !answer;
   if (!answer) return;
-  const [logprob, unseen, table] = ["logprob", "unseen", "table"].map((name) => answer[name + side]);
+  const [logprob, unseen, table] = ["logprob", "unseen", "table"].map((it) => answer[it + side]);
+  const passage = element("p", { className: "passage", dir: "auto", tabIndex: 0 });
+  passage.append(...marked(answer.counted, unseen));
+  const size = `${number(table.total)} bigrams, ${number(table.distinct)} distinct`;
   const listed = bigrams(unseen.slice(0, LISTED), ({ line }) => `first on line ${number(line)}`);
   if (unseen.length > LISTED) listed.push("…");
   const note = (text) => element("p", { className: "note" }, text);
@@ -29,15 +32,15 @@ export function showEvidence(answer, side) {
       "div",
       {},
       element("h3", {}, "Where they are in the test text"),
-      element("p", { className: "passage", dir: "auto", tabIndex: 0 }, ...marked(answer.counted, unseen)),
+      passage,
       note(answer.truncated ? "Only the start is shown; the verdict is for all of it." : ""),
     ),
     element(
       "div",
       {},
-      element("h3", {}, `Table of ${number(table.total)} bigrams, ${number(table.distinct)} distinct`),
+      element("h3", {}, `Table of ${size}`),
       heatMap(table, side),
-      note("The row is the first character and the column the second. Stronger colour is commoner."),
+      note("First character by row, second by column. Stronger colour is commoner."),
     ),
   );
 }

@@ -1,66 +1,26 @@
 // The two-language guesser: its three texts, the smoothing, and the verdict.
 
-import { Channel, call } from "./api.js";
+import { Channel } from "./api.js";
 import { byId, element, number } from "./dom.js";
 import { bigrams, showEvidence } from "./evidence.js";
 import { TESTS, TRAINING } from "./samples.js";
+import { source } from "./source.js";
 
 const channel = new Channel("guess", byId("guess-error"), show);
+let sources = [];
 
 export function startGuesser() {
-  source("text1", TRAINING, "English");
-  source("text2", TRAINING, "French");
-  source("test", TESTS, "A sentence in English");
+  sources = [
+    source("text1", TRAINING, "English", refresh),
+    source("text2", TRAINING, "French", refresh),
+    source("test", TESTS, "A sentence in English", refresh),
+  ];
   byId("smoothing").addEventListener("change", refresh);
   refresh();
 }
 
-/** Lets the text `id` be typed, picked from `samples`, or read from a file. */
-function source(id, samples, first) {
-  const box = byId(id);
-  const [menu, picker] = byId(`source-${id}`).querySelectorAll("select, input[type=file]");
-  const own = new Option("Your own text", "");
-  // What was last typed or opened, so that trying a sample does not lose it.
-  let ownText = "";
-  const keep = (name) => {
-    [ownText, own.text, menu.value] = [box.value, name, ""];
-    refresh();
-  };
-  menu.append(...Object.keys(samples).map((name) => new Option(name)), own);
-  [menu.value, box.value] = [first, samples[first]];
-  menu.addEventListener("change", () => {
-    box.value = samples[menu.value] ?? ownText;
-    refresh();
-  });
-  box.addEventListener("input", () => keep("Your own text"));
-  picker.addEventListener("change", async () => {
-    const [file] = picker.files;
-    picker.value = "";
-    if (!file) return;
-    try {
-      box.value = await read(file);
-      keep(file.name);
-    } catch (error) {
-      byId("guess-error").textContent = `${file.name}: ${error.message}`;
-      byId("guess-error").scrollIntoView({ block: "nearest" });
-    }
-  });
-}
-
-async function read(file) {
-  const { limits } = await call("info", {});
-  if (file.size > limits.body_bytes) throw new Error("this is too large here; use ngramfast guess");
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
-  try {
-    return new TextDecoder(encoding ?? "utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error("this is not UTF-8 text; save it as that, or paste its contents");
-  }
-}
-
 function refresh() {
-  const texts = ["text1", "text2", "test"].map((id) => byId(id).value);
+  const texts = sources.map((text) => text());
   if (!texts.every((text) => /[^ \t-\r]/.test(text))) {
     channel.cancel();
     show(null);

@@ -26,7 +26,9 @@ export function startTyping(box, model) {
       element("button", { type: "button", onclick: () => accept(index) }, word),
     );
     chips.replaceChildren(...buttons);
-    if (answer && !buttons.length) chips.append(element("span", { className: "lead" }, "No suggestions"));
+    if (answer && !buttons.length) {
+      chips.append(element("span", { className: "lead" }, "No suggestions"));
+    }
     showCandidates(answer, model, USUAL);
     highlight();
   });
@@ -79,7 +81,8 @@ export function startTyping(box, model) {
   }
 
   box.addEventListener("keydown", (event) => {
-    if (event.isComposing || event.shiftKey || event.ctrlKey || event.altKey || event.metaKey) return;
+    if (event.shiftKey || event.ctrlKey || event.altKey || event.metaKey) return;
+    if (event.isComposing) return;
     refresh();
     const count = answer?.predictions.length ?? 0;
     if (event.key === "Escape") {
