@@ -3,11 +3,11 @@
 try:
     from ngramfast.web.app import create_app
     from ngramfast.web.server import serve
-except ModuleNotFoundError as error:
+except ModuleNotFoundError as _error:
     raise ModuleNotFoundError(
-        f"the app needs {error.name}, from the extra ngramfast[web]; "
+        f"the app needs {_error.name}, from the extra ngramfast[web]; "
         'in a clone of ngramfast, run: pip install ".[web]"',
-        name=error.name,
+        name=_error.name,
     ) from None
 
 __all__ = ["create_app", "serve"]
