@@ -8,7 +8,6 @@
 import argparse
 import gzip
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,19 +20,7 @@ import kenlm
 import ngramfast as nf
 import ngramfast.kenlm
 from benches.harness import DATA, NGRAMFAST, TOOLS, Report, Run, agree, corpus, race, run
-
-PRUNED = ["0", "0", "1", "1"]
-
-
-def program(name: str) -> str:
-    path = shutil.which(name, path=os.environ.get("KENLM_BIN"))
-    return path or sys.exit(f"set KENLM_BIN to the folder that holds {name}")
-
-
-def lmplz(text: Path, order: int, pruned: bool, arpa: Path) -> Run:
-    prune = ["--prune", *PRUNED[:order]] if pruned else []
-    options = ["-o", str(order), "-S", "4G", "-T", str(arpa.parent), *prune]
-    return run([program("lmplz"), *options, "--text", text, "--arpa", arpa])
+from benches.kenlm_programs import PRUNED, lmplz, program
 
 
 def ours(output: Path, *arguments: str | Path) -> Run:

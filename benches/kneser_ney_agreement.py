@@ -7,7 +7,7 @@ import polars as pl
 
 import ngramfast as nf
 from benches.harness import Report, agree, corpus
-from benches.kneser_ney import PRUNED, lmplz
+from benches.kenlm_programs import PRUNED, lmplz
 
 TOLERANCE = 1e-4
 

@@ -1,8 +1,11 @@
 """Fixtures, and the Hypothesis settings: seeded and quick unless HYPOTHESIS_PROFILE=thorough."""
 
+import importlib.util
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -31,6 +34,19 @@ def needs(present, what):
     """Skip the test if something is absent, unless this run must skip nothing."""
     if not present:
         (pytest.fail if os.environ.get("NGRAMFAST_SKIP_NOTHING") else pytest.skip)(f"needs {what}")
+
+
+def module(name):
+    """Import a package that the base install lacks."""
+    needs(importlib.util.find_spec(name.partition(".")[0]), name)
+    return importlib.import_module(name)
+
+
+def file_of(model):
+    """The bytes that saving a model writes."""
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder, "model"))
+        return Path(folder, "model").read_bytes()
 
 
 @pytest.fixture(scope="session")
@@ -78,6 +94,21 @@ def refusal(cli):
         assert not done.stdout
         assert done.stderr.count("\n") == 1, done.stderr
         return done.stderr
+
+    return run
+
+
+@pytest.fixture
+def mounted(tmp_path):
+    """Run the command line between two shell commands, with mounts that only they see."""
+    private = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
+        pytest.skip("needs mount namespaces")
+
+    def run(before, *arguments, after="true"):
+        script = f'{before} && {{ "$@"; status=$?; {after}; exit $status; }}'
+        command = [*private, "sh", "-c", script, "sh", *COMMAND, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
 
     return run
 

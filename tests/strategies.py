@@ -57,6 +57,11 @@ options = st.fixed_dictionaries(
         "vocab_size": st.integers(1, 6),
     },
 )
+model_options = st.builds(
+    lambda options, smoothing: {**options, "smoothing": smoothing},
+    options,
+    st.sampled_from(["backoff", "kneser-ney"]),
+)
 
 
 def zipf_lines(words, lines, seed=0):

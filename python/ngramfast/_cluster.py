@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ngramfast._core import Plan, WordModel
+from ngramfast._extras import missing_extra
 
 try:
     from distributed import Client, Future, KilledWorker
-except ImportError:
-    raise ValueError("a cluster needs Dask; install it with `pip install 'ngramfast[dask]'`") from None
+except ModuleNotFoundError as _error:
+    raise missing_extra("a cluster", "dask", _error) from None
 
 # Counting a share takes a worker about ten times its size.
 SHARE_BYTES = range(64 << 10, 32 << 20)
@@ -55,8 +56,12 @@ class Counting:
         found = result(submit(list, [submit(outline, share) for share in counted]))
         plan.review([review for _, review in found], any(has_words for has_words, _ in found))
 
-        shares = [submit(operator.getitem, c, 0) for c, f in zip(counted, found, strict=True) if f[0]]
-        words = submit(Plan.words, plan, [submit(Plan.words, plan, [s], False) for s in shares], True)
+        shares = [
+            submit(operator.getitem, c, 0) for c, f in zip(counted, found, strict=True) if f[0]
+        ]
+        words = submit(
+            Plan.words, plan, [submit(Plan.words, plan, [s], False) for s in shares], True
+        )
         count = max(len(shares), LEAST_SHARES)
         split = [submit(Plan.split, plan, share, words, count) for share in shares]
         ranges = [

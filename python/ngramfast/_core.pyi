@@ -1,6 +1,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
-from typing import Any, Literal, Self, TypeAlias, final, overload
+from pathlib import Path
+from typing import Any, Literal, Protocol, Self, TypeAlias, final, overload
 
 from typing_extensions import disjoint_base
 
@@ -12,14 +13,17 @@ __all__ = [
     "Guess",
     "Measurement",
     "Model",
+    "Plan",
     "Prediction",
     "State",
     "WordModel",
     "__version__",
     "check_output",
     "detect",
+    "filter_files",
     "for_each_batch",
     "guess",
+    "guess_texts",
     "is_arpa_name",
     "predict",
     "score_files",
@@ -27,6 +31,7 @@ __all__ = [
     "tokenize",
     "training_files",
     "write_detections",
+    "write_file",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -34,6 +39,18 @@ _Errors: TypeAlias = Literal["strict", "replace"]
 _BigramSmoothing: TypeAlias = Literal["mle", "add-one", "good-turing"]
 _WordSmoothing: TypeAlias = Literal["backoff", "kneser-ney"]
 _Tokenizer: TypeAlias = Literal["words", "whitespace", "chars"]
+
+_Span: TypeAlias = tuple[Path, tuple[int, int] | None]
+_Review: TypeAlias = tuple[list[str], int]
+_Runs: TypeAlias = list[tuple[bytes, bytes]]
+
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self) -> tuple[object, object]: ...
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
+
+_Column: TypeAlias = Iterable[str | None] | _ArrowArray | _ArrowStream
 
 __version__: str
 
@@ -65,13 +82,24 @@ class Detector:
     @property
     def min_confidence(self) -> float: ...
     def detect(self, text: str) -> str: ...
-    def detect_many(self, texts: Iterable[str], threads: int | None = None) -> list[str]: ...
+    @overload
+    def detect_many(self, texts: Sequence[str], threads: int | None = None) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def detect_many(self, texts: _Column, threads: int | None = None) -> list[str | None]: ...
     def rank(self, text: str, k: int = 3) -> list[tuple[str, float]]: ...
-    def rank_many(
-        self, texts: Iterable[str], k: int = 1, threads: int | None = None
+    @overload
+    def rank_many(  # type: ignore[overload-overlap]
+        self, texts: Sequence[str], k: int = 1, threads: int | None = None
     ) -> list[list[tuple[str, float]]]: ...
+    @overload
+    def rank_many(
+        self, texts: _Column, k: int = 1, threads: int | None = None
+    ) -> list[list[tuple[str, float]] | None]: ...
     def spans(self, text: str) -> list[tuple[int, int, str]]: ...
     def _features(self, text: str) -> tuple[str, float, list[float]] | None: ...
+    def __copy__(self) -> Self: ...
+    def __deepcopy__(self, memo: object, /) -> Self: ...
+    def _repr_html_(self) -> str: ...
 
 @final
 class BigramModel:
@@ -100,6 +128,9 @@ class BigramModel:
     @staticmethod
     def quote(bigram: str) -> str: ...
     def __len__(self) -> int: ...
+    def __copy__(self) -> Self: ...
+    def __deepcopy__(self, memo: object, /) -> Self: ...
+    def _repr_html_(self) -> str: ...
 
 @final
 class Guess:
@@ -115,6 +146,7 @@ class Guess:
     def unseen1(self) -> list[tuple[str, int]]: ...
     @property
     def unseen2(self) -> list[tuple[str, int]]: ...
+    def _repr_html_(self) -> str: ...
 
 def guess(
     infile1: _Path | BigramModel,
@@ -126,6 +158,9 @@ def guess(
     encoding: str = "utf-8",
     errors: _Errors = "strict",
 ) -> Guess: ...
+def guess_texts(
+    text1: str, text2: str, test: str, smoothing: _BigramSmoothing, *, shown: int
+) -> tuple[Guess, list[BigramModel], str]: ...
 
 @final
 class Prediction:
@@ -143,9 +178,11 @@ class Prediction:
     def __getitem__(self, index: int, /) -> Any: ...
     @overload
     def __getitem__(self, index: slice, /) -> tuple[Any, ...]: ...
+    def _repr_html_(self) -> str: ...
 
 @final
 class Evaluation:
+    def __new__(cls, counts: Sequence[int]) -> Self: ...
     @property
     def words(self) -> int: ...
     @property
@@ -156,9 +193,13 @@ class Evaluation:
     def top3(self) -> float: ...
     @property
     def keystrokes_saved(self) -> float: ...
+    def _repr_html_(self) -> str: ...
 
 @final
 class Measurement:
+    def __new__(
+        cls, log10_prob: float, log10_prob_known: float, tokens: int, unknown: int
+    ) -> Self: ...
     @property
     def score(self) -> float: ...
     @property
@@ -169,6 +210,7 @@ class Measurement:
     def perplexity(self) -> float: ...
     @property
     def perplexity_known(self) -> float: ...
+    def _repr_html_(self) -> str: ...
 
 @final
 class WordModel:
@@ -185,12 +227,15 @@ class WordModel:
         vocab_size: int | None = None,
         encoding: str = "utf-8",
         errors: _Errors = "strict",
+        memory: int | str | None = None,
+        temp_dir: _Path | None = None,
+        client: object = None,
         threads: int | None = None,
         progress: bool = False,
     ) -> WordModel: ...
     @staticmethod
     def train_texts(
-        texts: Iterable[str],
+        texts: _Column,
         order: int = 4,
         prune: int | Sequence[int] = (0, 0, 1, 1),
         smoothing: _WordSmoothing = "backoff",
@@ -199,6 +244,22 @@ class WordModel:
         paragraphs: bool = False,
         min_count: int = 1,
         vocab_size: int | None = None,
+        memory: int | str | None = None,
+        temp_dir: _Path | None = None,
+        threads: int | None = None,
+        progress: bool = False,
+    ) -> WordModel: ...
+    @staticmethod
+    def merge(
+        models: Iterable[WordModel | _Path],
+        order: int | None = None,
+        prune: int | Sequence[int] = (0, 0, 1, 1),
+        smoothing: _WordSmoothing = "backoff",
+        *,
+        min_count: int = 1,
+        vocab_size: int | None = None,
+        memory: int | str | None = None,
+        temp_dir: _Path | None = None,
         threads: int | None = None,
         progress: bool = False,
     ) -> WordModel: ...
@@ -226,21 +287,29 @@ class WordModel:
         special: bool = False,
     ) -> list[Prediction]: ...
     def score(self, text: str, *, bos: bool = True, eos: bool = True) -> float: ...
-    def score_many(
+    @overload
+    def score_many(  # type: ignore[overload-overlap]
         self,
-        texts: Iterable[str],
+        texts: Sequence[str],
         threads: int | None = None,
         *,
         bos: bool = True,
         eos: bool = True,
     ) -> list[float]: ...
+    @overload
+    def score_many(
+        self, texts: _Column, threads: int | None = None, *, bos: bool = True, eos: bool = True
+    ) -> list[float | None]: ...
+    def perplexity_many(
+        self, texts: _Column, threads: int | None = None, *, include_unknown: bool = True
+    ) -> list[float | None]: ...
     def word_scores(
         self, text: str, *, bos: bool = True, eos: bool = True
     ) -> list[tuple[str, float, int, bool]]: ...
-    def measure(self, texts: str | Iterable[str], threads: int | None = None) -> Measurement: ...
+    def measure(self, texts: str | _Column, threads: int | None = None) -> Measurement: ...
     def perplexity(
         self,
-        texts: str | Iterable[str],
+        texts: str | _Column,
         threads: int | None = None,
         *,
         include_unknown: bool = True,
@@ -264,7 +333,7 @@ class WordModel:
         threads: int | None = None,
         progress: bool = False,
     ) -> Evaluation: ...
-    def evaluate_texts(self, texts: Iterable[str], *, threads: int | None = None) -> Evaluation: ...
+    def evaluate_texts(self, texts: _Column, *, threads: int | None = None) -> Evaluation: ...
     @property
     def order(self) -> int: ...
     @property
@@ -282,6 +351,20 @@ class WordModel:
     @property
     def tokens(self) -> int: ...
     def __contains__(self, word: str, /) -> bool: ...
+    def __copy__(self) -> Self: ...
+    def __deepcopy__(self, memo: object, /) -> Self: ...
+    def _repr_html_(self) -> str: ...
+
+@final
+class Plan:
+    def __new__(cls, settings: bytes, encoding: str, errors: str) -> Self: ...
+    def shares(self, paths: Iterable[_Path], size: int) -> list[list[_Span]]: ...
+    def count(self, share: list[_Span]) -> tuple[WordModel | None, _Review]: ...
+    @staticmethod
+    def review(reviews: list[_Review], has_words: bool) -> None: ...
+    def words(self, models: list[WordModel], all: bool) -> WordModel: ...
+    def split(self, share: WordModel, words: WordModel, ranges: int) -> list[_Runs]: ...
+    def add(self, parts: list[_Runs], words: WordModel) -> list[bytes]: ...
 
 @final
 class State:
@@ -337,7 +420,29 @@ def score_files(
 def tokenize(
     text: str, tokenizer: _Tokenizer = "words", *, paragraphs: bool = False
 ) -> list[list[str]]: ...
-def check_output(output: _Path, inputs: _Path | Iterable[_Path]) -> None: ...
+def check_output(
+    output: _Path, inputs: _Path | Iterable[_Path], other: _Path | None = None
+) -> None: ...
+def filter_files(
+    files: Sequence[_Path],
+    output: _Path,
+    rejected: _Path | None,
+    report: Callable[[list[str]], object],
+    *,
+    detector: Detector,
+    keep: Sequence[str] | None,
+    min_confidence: float,
+    model: WordModel | None,
+    max_perplexity: float | None,
+    format: Literal["auto", "jsonl", "lines"],
+    field: str,
+    annotate: bool,
+    encoding: str,
+    errors: _Errors,
+    threads: int | None,
+    progress: bool,
+) -> tuple[int, int, list[tuple[str, str, int]]]: ...
+def write_file(path: _Path, content: bytes) -> None: ...
 def for_each_batch(
     path: _Path, visit: Callable[[list[str]], object], *, encoding: str, errors: _Errors
 ) -> None: ...

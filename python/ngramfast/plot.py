@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ngramfast._core import check_output, write_file
+from ngramfast._extras import missing_extra
 from ngramfast._heatmap import code_point, heat_maps, readable
 
 if TYPE_CHECKING:
@@ -142,11 +143,7 @@ def _expect_matplotlib() -> None:
     try:
         import matplotlib  # noqa: F401
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f"plots need {error.name}, from the extra ngramfast[plot]; "
-            'in a clone of ngramfast, run: pip install ".[plot]"',
-            name=error.name,
-        ) from None
+        raise missing_extra("plotting", "plot", error) from None
 
 
 def _new_axes(width: float, height: float) -> Axes:

@@ -14,7 +14,11 @@ use crate::{Error, Result};
 impl Table {
     /// Counts the bigrams of a text file, or loads a saved table.
     pub fn from_file(path: &Path, decoding: Decoding, job: &Job<'_>) -> Result<Self> {
-        let input = Input::open(path, decoding, job)?;
+        Self::from_input(Input::open(path, decoding, job)?)
+    }
+
+    /// The same, for a file that is already open.
+    pub(super) fn from_input(input: Input<'_>) -> Result<Self> {
         if input.content == Content::BigramTable {
             return stored::read(input);
         }

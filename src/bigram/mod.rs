@@ -9,7 +9,7 @@ mod smoothing;
 mod stored;
 mod table;
 
-pub use guess::{Guess, Source, Unseen, Verdict, Weight, guess};
+pub use guess::{Comparison, Guess, Source, Unseen, Verdict, Weight, guess, guess_texts};
 pub use smoothing::{Distribution, Smoothing};
 pub use table::{Bigram, Table};
 

@@ -25,15 +25,61 @@ impl Table {
         read(input)
     }
 
-    /// Saves the table, commonest bigram first.
+    /// Saves the table.
     pub fn save(&self, path: &Path, job: &Job<'_>) -> Result<()> {
+        let mut output = Output::create(path, job)?;
+        output.write(self.to_text().as_bytes())?;
+        output.finish()
+    }
+
+    /// The table as it is saved, commonest bigram first.
+    pub fn to_text(&self) -> String {
         let mut text = format!("{TABLE_HEADER} {VERSION}\ntotal\t{}\n", self.total());
         for (bigram, count) in self.most_common() {
             let _ = writeln!(text, "{}\t{count}", Self::quote(bigram));
         }
-        let mut output = Output::create(path, job)?;
-        output.write(text.as_bytes())?;
-        output.finish()
+        text
+    }
+
+    /// Reads the text of a saved table, which messages call `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let mut lines =
+            (1..).zip(text.split('\n').map(str::trim)).filter(|line| !line.1.is_empty());
+        let damaged = |line, expected| {
+            Error::line(
+                name,
+                line,
+                format!("the table is damaged (expected {expected}); save it again"),
+            )
+        };
+
+        let (number, header) = lines.next().unwrap_or((1, ""));
+        match header.strip_prefix(TABLE_HEADER).and_then(|version| version.trim().parse().ok()) {
+            Some(VERSION) => {}
+            Some(version) if version > VERSION => {
+                let problem =
+                    format!("this uses format {version}, newer than {VERSION}; upgrade ngramfast");
+                return Err(Error::file(name, problem));
+            }
+            _ => return Err(damaged(number, "a version number")),
+        }
+        let (number, line) = lines.next().unwrap_or((number + 1, ""));
+        let total = line.strip_prefix("total").and_then(|total| total.trim().parse::<u64>().ok());
+        let total = total.ok_or_else(|| damaged(number, "the total"))?;
+
+        let mut counts = HashMap::new();
+        for (number, line) in lines {
+            let (bigram, count) = parse_entry(&compose(line))
+                .ok_or_else(|| damaged(number, "a quoted bigram and a positive count"))?;
+            if counts.insert(bigram, count).is_some() {
+                return Err(damaged(number, "each bigram once"));
+            }
+        }
+        let sum: u128 = counts.values().map(|&count| u128::from(count)).sum();
+        if sum != u128::from(total) {
+            return Err(damaged(number, &format!("a total of {sum}, which the counts add up to")));
+        }
+        Ok(Self::from_counts(counts.into_iter().collect()))
     }
 
     /// A bigram in quotes, with whatever would be invisible or merge with a neighbour escaped.
@@ -60,42 +106,7 @@ pub fn read(input: Input<'_>) -> Result<Table> {
         .chunks(Cut::Line, 1 << 20)
         .map(|chunk| Ok(chunk?.text))
         .collect::<Result<String>>()?;
-    let mut lines = (1..).zip(text.split('\n').map(str::trim)).filter(|line| !line.1.is_empty());
-    let damaged = |line, expected| {
-        Error::line(
-            &name,
-            line,
-            format!("the table is damaged (expected {expected}); save it again"),
-        )
-    };
-
-    let (number, header) = lines.next().unwrap_or((1, ""));
-    match header.strip_prefix(TABLE_HEADER).and_then(|version| version.trim().parse().ok()) {
-        Some(VERSION) => {}
-        Some(version) if version > VERSION => {
-            let problem =
-                format!("this uses format {version}, newer than {VERSION}; upgrade ngramfast");
-            return Err(Error::file(&name, problem));
-        }
-        _ => return Err(damaged(number, "a version number")),
-    }
-    let (number, line) = lines.next().unwrap_or((number + 1, ""));
-    let total = line.strip_prefix("total").and_then(|total| total.trim().parse::<u64>().ok());
-    let total = total.ok_or_else(|| damaged(number, "the total"))?;
-
-    let mut counts = HashMap::new();
-    for (number, line) in lines {
-        let (bigram, count) = parse_entry(&compose(line))
-            .ok_or_else(|| damaged(number, "a quoted bigram and a positive count"))?;
-        if counts.insert(bigram, count).is_some() {
-            return Err(damaged(number, "each bigram once"));
-        }
-    }
-    let sum: u128 = counts.values().map(|&count| u128::from(count)).sum();
-    if sum != u128::from(total) {
-        return Err(damaged(number, &format!("a total of {sum}, which the counts add up to")));
-    }
-    Ok(Table::from_counts(counts.into_iter().collect()))
+    Table::parse(&name, &text)
 }
 
 fn parse_entry(line: &str) -> Option<(Bigram, u64)> {

@@ -7,7 +7,7 @@ use super::judge::Verdict;
 use super::{Reason, Rules, Summary, json};
 use crate::detect::shown_confidence;
 use crate::error::choose;
-use crate::io::{Compression, Decoding, Input, Output, check_inputs, split_lines};
+use crate::io::{Compression, Decoding, Input, MAX_RECORD, Output, check_inputs, split_lines};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
@@ -69,8 +69,8 @@ struct Sorted {
     summary: Summary,
     /// What is wrong with some lines, counted from 1.
     faults: Vec<(u64, String)>,
-    /// The line that is not valid text, at which the run stopped.
-    undecodable: Option<u64>,
+    /// The line that ends the whole job, and what is wrong with it.
+    fatal: Option<(u64, String)>,
 }
 
 impl Filter<'_> {
@@ -89,7 +89,7 @@ impl Filter<'_> {
         let compressions: Vec<_> = paths.iter().map(|path| Compression::of(path)).collect();
         let mut outputs =
             paths.iter().map(|it| Output::create(it, job)).collect::<Result<Vec<_>>>()?;
-        let (mut total, mut unended) = (Summary::default(), [false; 2]);
+        let (mut total, mut unended, mut faults) = (Summary::default(), [false; 2], Vec::new());
         for path in inputs {
             let input = Input::open(path, self.decoding, job)?.expect_text()?;
             let (name, supply, mut own) = (input.name.clone(), input.supply, Summary::default());
@@ -113,19 +113,17 @@ impl Filter<'_> {
             };
             supply.map(chunks, job, work, |sorted| {
                 let locate = |line, problem| Error::line(&name, own.lines() + line, problem);
-                let mut faults = sorted.faults.into_iter().map(|(line, fault)| locate(line, fault));
-                if let Some(line) = sorted.undecodable {
-                    return Err(locate(line, decoding.complaint()));
+                if let Some((line, problem)) = sorted.fatal {
+                    return Err(locate(line, problem));
                 }
-                let mut so_far = own;
-                so_far += sorted.summary;
-                if so_far.is_all_faulty() && so_far.faulty() >= FAULTY_START {
-                    return Err(hopeless(faults.next(), &name));
-                }
-                let faults: Vec<String> = faults.map(|fault| fault.to_string()).collect();
-                own = so_far;
-                if !faults.is_empty() {
-                    report(faults)?;
+                faults.extend(sorted.faults.into_iter().map(|it| locate(it.0, it.1).to_string()));
+                own += sorted.summary;
+                total += sorted.summary;
+                // Faults are held back for as long as the options may be to blame.
+                if total.is_all_faulty() && total.faulty() >= FAULTY_START {
+                    return Err(hopeless(&faults[0]));
+                } else if !total.is_all_faulty() && !faults.is_empty() {
+                    report(std::mem::take(&mut faults))?;
                 }
                 for (at, output) in outputs.iter_mut().enumerate() {
                     if !sorted.outputs[at].is_empty() {
@@ -138,10 +136,10 @@ impl Filter<'_> {
                 }
                 Ok(())
             })?;
-            total += own;
         }
-        if total.is_all_faulty() {
-            return Err(hopeless(None, "the input"));
+        if let Some(last) = faults.pop() {
+            report(faults)?;
+            return Err(hopeless(&last));
         }
         let mut ends = outputs.iter_mut().zip(compressions);
         ends.try_for_each(|(output, compression)| output.write(&compression.apply(Vec::new())))?;
@@ -152,9 +150,19 @@ impl Filter<'_> {
     fn sort(&self, Lines(bytes, is_json): &Lines, decoding: Decoding, outputs: usize) -> Sorted {
         let mut sorted = Sorted::default();
         let lines: Vec<_> = split_lines(bytes).collect();
-        let records: Vec<Cow<'_, str>> =
-            lines.iter().map_while(|it| decoding.decode(it.0)).collect();
-        sorted.undecodable = (records.len() < lines.len()).then_some(records.len() as u64 + 1);
+        let mut records = Vec::with_capacity(lines.len());
+        for (number, (line, _)) in (1..).zip(&lines) {
+            let problem = if line.len() > MAX_RECORD {
+                let limit = MAX_RECORD >> 20;
+                format!("the record is longer than {limit} MiB; put each on a line of its own")
+            } else if let Some(record) = decoding.decode(line) {
+                records.push(record);
+                continue;
+            } else {
+                decoding.complaint()
+            };
+            return Sorted { fatal: Some((number, problem)), ..sorted };
+        }
         let text = |record| match is_json {
             false => Ok(Cow::Borrowed(record)),
             true if str::trim_ascii_start(record).is_empty() => Err((Reason::Blank, String::new())),
@@ -204,11 +212,10 @@ impl AsRef<[u8]> for Lines {
 }
 
 /// The error for an input of which no record can be judged.
-fn hopeless(example: Option<Error>, name: &str) -> Error {
-    let start = example.map_or_else(|| format!("{name}:"), |example| format!("{example};"));
+fn hopeless(example: &str) -> Error {
     Error::Argument(format!(
-        "{start} no record so far has a text; name its field with --field, or read plain text \
-         with --format lines"
+        "{example}; no record so far has a text, so name its field with --field, or read plain \
+         text with --format lines"
     ))
 }
 

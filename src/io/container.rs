@@ -128,9 +128,12 @@ pub fn map(path: &Path, job: &Job<'_>) -> Result<Bytes> {
         // SAFETY: we replace model files by renaming, which leaves a mapping intact. Another
         // program that rewrites one in place is outside our control, as `docs/formats.md` says.
         let mapped = File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) });
-        // Queries jump all over a model. A refusal just leaves ordinary pages.
+        // Queries jump all over a model, but a memory limit needs small pages to give back.
         #[cfg(target_os = "linux")]
-        let mapped = mapped.inspect(|map| drop(map.advise(memmap2::Advice::HugePage)));
+        let mapped = mapped.inspect(|mapping| {
+            use memmap2::Advice::{HugePage, NoHugePage};
+            drop(mapping.advise(if job.memory().is_some() { NoHugePage } else { HugePage }));
+        });
         mapped.map(|mapping| spool::adopt(mapping, job))
     } else {
         std::fs::read(path).map(Bytes::from)

@@ -4,13 +4,13 @@ use std::io::Read;
 
 use super::input::read_error;
 use crate::parallel::Job;
-use crate::{Error, Result};
+use crate::Result;
 
 /// The longest record, in bytes.
 pub const MAX_RECORD: usize = 256 << 20;
 const READ_BYTES: usize = 256 << 10;
 
-/// Runs of whole lines, in order.
+/// Runs of whole lines, in order. Reading ends within a line that is longer than [`MAX_RECORD`].
 pub struct Records<'a> {
     pub(super) name: String,
     pub(super) bytes: Option<Box<dyn Read + 'a>>,
@@ -36,14 +36,7 @@ impl Records<'_> {
                 rest.extend(self.pending.drain(from + last + 1..));
                 return Ok(Some(std::mem::replace(&mut self.pending, rest)));
             }
-            if end > MAX_RECORD {
-                let problem = format!(
-                    "a record is longer than the limit of {} MB; put each on a line of its own",
-                    MAX_RECORD >> 20
-                );
-                return Err(Error::file(&self.name, problem));
-            }
-            self.bytes.take_if(|_| len == 0);
+            self.bytes.take_if(|_| len == 0 || end > MAX_RECORD);
         }
         Ok(Some(std::mem::take(&mut self.pending)).filter(|last| !last.is_empty()))
     }

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use super::convert::{Count, Text};
 use super::job::Call;
-use super::notebook;
+use super::pickle::copies_are_itself;
 use crate::bigram::{self, Bigram, Comparison, Distribution, Guess, Smoothing, Source, Table};
 use crate::io::Decoding;
 
@@ -121,6 +121,16 @@ impl PyBigramModel {
         parse(&bigram).map(Table::quote)
     }
 
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        Ok((this.getattr("_unpickle")?, (this.get().0.to_text(),)))
+    }
+
+    #[staticmethod]
+    #[pyo3(name = "_unpickle")]
+    fn unpickle(text: &str) -> PyResult<Self> {
+        Ok(Self(Table::parse("the pickle", text)?))
+    }
+
     fn __len__(&self) -> usize {
         self.0.counts().len()
     }
@@ -128,11 +138,9 @@ impl PyBigramModel {
     fn __repr__(&self) -> String {
         format!("<BigramModel: {} bigrams, {} distinct>", self.0.total(), self.0.counts().len())
     }
-
-    fn _repr_html_(this: &Bound<'_, Self>) -> PyResult<String> {
-        notebook::html(this)
-    }
 }
+
+copies_are_itself!(PyBigramModel);
 
 /// The verdict of `guess`, with its evidence.
 #[pyclass(frozen, name = "Guess", module = "ngramfast")]
@@ -193,10 +201,6 @@ impl PyGuess {
     fn __repr__(&self) -> String {
         let [first, second] = self.0.log_probabilities;
         format!("Guess(verdict='{}', logprob1={first:.3}, logprob2={second:.3})", self.verdict())
-    }
-
-    fn _repr_html_(this: &Bound<'_, Self>) -> PyResult<String> {
-        notebook::html(this)
     }
 }
 

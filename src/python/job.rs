@@ -30,6 +30,16 @@ pub fn check_output(output: PathBuf, inputs: Paths, other: Option<PathBuf>) -> P
     Ok(other.map_or(Ok(()), |other| io::check_apart(&other, &output))?)
 }
 
+/// Write `content` to a file, replacing an earlier one only once the new one is whole.
+#[pyfunction]
+pub fn write_file(py: Python<'_>, path: PathBuf, content: &[u8]) -> PyResult<()> {
+    Call::default().run(py, |job| {
+        let mut output = io::Output::create(&path, job)?;
+        output.write(content)?;
+        output.finish()
+    })
+}
+
 /// Call `visit` with the lines of a text file, as many at a time as are ready.
 #[pyfunction]
 #[pyo3(signature = (path, visit, *, encoding, errors))]

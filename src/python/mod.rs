@@ -17,6 +17,7 @@ mod detect;
 mod filter;
 mod job;
 mod kenlm;
+mod notebook;
 mod pickle;
 mod prediction;
 mod results;
@@ -32,7 +33,7 @@ static ALLOCATOR: crate::hardware::HugePages = crate::hardware::HugePages;
 #[pymodule(name = "_core", gil_used = false)]
 mod core {
     #[pymodule_export]
-    use super::bigram::{PyBigramModel, PyGuess, guess};
+    use super::bigram::{PyBigramModel, PyGuess, guess, guess_texts};
     #[pymodule_export]
     use super::cluster::PyPlan;
     #[pymodule_export]
@@ -40,7 +41,7 @@ mod core {
     #[pymodule_export]
     use super::filter::filter_files;
     #[pymodule_export]
-    use super::job::{check_output, for_each_batch, set_grain};
+    use super::job::{check_output, for_each_batch, set_grain, write_file};
     #[pymodule_export]
     use super::kenlm::{PyFullScore, PyKenlmModel, PyState};
     #[pymodule_export]

@@ -2,7 +2,29 @@
 
 use pyo3::prelude::*;
 
-/// The body of every `_repr_html_`.
-pub fn html(this: &Bound<'_, PyAny>) -> PyResult<String> {
-    this.py().import("ngramfast._notebook")?.call_method1("html", (this,))?.extract()
+use super::bigram::{PyBigramModel, PyGuess};
+use super::detect::PyDetector;
+use super::prediction::PyPrediction;
+use super::results::{PyEvaluation, PyMeasurement};
+use super::words::PyWordModel;
+
+macro_rules! shown_as_html {
+    ($($class:ty),*) => {$(
+        #[pymethods]
+        impl $class {
+            fn _repr_html_(this: &Bound<'_, Self>) -> PyResult<String> {
+                this.py().import("ngramfast._notebook")?.call_method1("html", (this,))?.extract()
+            }
+        }
+    )*};
 }
+
+shown_as_html!(
+    PyBigramModel,
+    PyGuess,
+    PyDetector,
+    PyWordModel,
+    PyPrediction,
+    PyEvaluation,
+    PyMeasurement
+);

@@ -29,6 +29,7 @@ COMMANDS = {
     "ngrams": "list a word model's commonest n-grams",
     "info": "describe a word model",
     "evaluate": "measure next-word accuracy on held-out text",
+    "serve": "run the browser app and its JSON API",
 }
 
 # A shell reports a process that a signal ended as 128 plus the signal's number.
@@ -77,7 +78,7 @@ def main(arguments: list[str] | None = None) -> int:
         return INTERRUPTED
     except OSError as error:
         return report(error)
-    except ValueError as error:
+    except (ValueError, ModuleNotFoundError) as error:
         note(str(error))
         return 1
     return 0
