@@ -179,7 +179,7 @@ impl<'a> Job<'a> {
             let (mut issued, mut delivered, mut ready) = (0, 0, BTreeMap::new());
             let mut lead = || loop {
                 self.check()?;
-                while queue.len() <= 2 * (self.threads - 1) && issued - delivered < 8 * self.threads
+                while queue.len() <= 8 * (self.threads - 1) && issued - delivered < 8 * self.threads
                 {
                     let Some(task) = tasks.next() else { break };
                     enqueue.send((issued, task?)).expect("the queue outlives the job");

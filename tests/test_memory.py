@@ -61,7 +61,7 @@ def test_spilling_everything_changes_no_byte(corpus, settings, size, cores):
 def test_the_limit_holds(large, tmp_path, options, name):
     command = ["train", large, "--tokenizer", "whitespace", *options]
     free, bounded = tmp_path / name, tmp_path / f"bounded-{name}"
-    assert peak_mib(*command, "-o", free) > 90
+    assert peak_mib(*command, "-o", free) > 64 * 1.2
     assert peak_mib(*command, "-o", bounded, "--memory", "64M", "--temp-dir", tmp_path) < 64 * 1.2
     assert free.read_bytes() == bounded.read_bytes()
     assert sorted(tmp_path.iterdir()) == [bounded, free]

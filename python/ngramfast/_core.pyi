@@ -32,6 +32,7 @@ __all__ = [
     "training_files",
     "write_detections",
     "write_file",
+    "write_ngrams",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -460,3 +461,4 @@ def write_detections(
     errors: _Errors,
     threads: int | None,
 ) -> None: ...
+def write_ngrams(model: WordModel, order: int, top: int | None, *, special: bool, json: bool) -> None: ...

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::sample::{read_excerpt, read_file_excerpt};
 use super::{Detector, Language};
 use crate::Result;
-use crate::io::{Decoding, Input, Output, check_inputs, display_name, map_lines};
+use crate::io::{Decoding, Input, Output, check_inputs, display_name, json_string, map_lines};
 use crate::parallel::Job;
 
 /// A detector, and how its answers are written.
@@ -68,7 +68,7 @@ impl Report<'_> {
     fn write(&self, ranked: &[(Language, f64)], file: Option<&str>, line: &mut Vec<u8>) {
         let string = |text: &str, line: &mut Vec<u8>| {
             if self.json {
-                serde_json::to_writer(line, text).expect("writing to memory cannot fail");
+                line.extend(json_string(text).bytes());
             } else {
                 line.extend(text.bytes());
             }

@@ -31,6 +31,10 @@ pub fn excerpt(len: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// The code points of the excerpt of UTF-8 `text`, in `room`.
 pub fn read_excerpt<'a>(text: &[u8], room: &'a mut Vec<u32>) -> &'a mut [u32] {
+    if text.len() <= EXCERPT {
+        let len = code_points(text, room, 0);
+        return &mut room[..len];
+    }
     let mut len = 0;
     for (at, part) in excerpt(text.len()).enumerate() {
         if at > 0 {

@@ -7,7 +7,9 @@ use super::judge::Verdict;
 use super::{Reason, Rules, Summary, json};
 use crate::detect::shown_confidence;
 use crate::error::choose;
-use crate::io::{Compression, Decoding, Input, MAX_RECORD, Output, check_inputs, split_lines};
+use crate::io::{
+    Compression, Decoding, Input, MAX_RECORD, Output, check_inputs, json_string, split_lines,
+};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
@@ -225,7 +227,7 @@ fn annotate(record: &str, is_json: bool, verdict: Verdict<'_>, output: &mut Vec<
         output.extend_from_slice(record.as_bytes());
         return false;
     };
-    let language = if is_json { serde_json::json!(language).to_string() } else { language.into() };
+    let language = if is_json { json_string(language) } else { language.into() };
     let confidence = String::from_utf8_lossy(&shown_confidence(confidence)).into_owned();
     let perplexity = verdict.perplexity.map(|perplexity| match perplexity {
         _ if perplexity.is_finite() => format!("{perplexity:.2}"),

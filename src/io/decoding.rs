@@ -47,7 +47,9 @@ impl Decoding {
 
     /// The text of `bytes`, unless they are not valid and are not to be replaced.
     pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
-        if let Some(text) = simdutf8::basic::from_utf8(bytes).ok().filter(|_| self.encoding == UTF_8) {
+        if let Some(text) =
+            simdutf8::basic::from_utf8(bytes).ok().filter(|_| self.encoding == UTF_8)
+        {
             return Some(text.into());
         }
         let (text, replaced) = self.encoding.decode_without_bom_handling(bytes);

@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use super::input::read_error;
-use crate::parallel::Job;
 use crate::Result;
+use crate::parallel::Job;
 
 /// The longest record, in bytes.
 pub const MAX_RECORD: usize = 256 << 20;

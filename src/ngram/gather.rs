@@ -72,23 +72,24 @@ impl<const LIMBS: usize> Gathering<'_, LIMBS> {
         keys: &mut Vec<Key<LIMBS>>,
         parts: &mut [PackedBuilder],
     ) -> Result<()> {
-        keys.shrink_to(2 * BATCH);
-        self.job.advance((starts[buckets.end] - starts[buckets.start]) as u64);
+        let first = starts[buckets.start];
+        let ends: Vec<usize> = buckets.clone().map(|bucket| starts[bucket + 1] - first).collect();
+        let len = starts[buckets.end] - first;
+        keys.clear();
+        keys.shrink_to(len.max(BATCH));
+        keys.reserve_exact(len);
+        self.job.advance(len as u64);
         for bucket in buckets {
-            keys.clear();
-            keys.reserve_exact(starts[bucket + 1] - starts[bucket]);
-            for run in self.runs {
-                let stored = run.bucket(bucket);
-                for stored in stored.chunks(BATCH) {
-                    keys.extend(stored.iter().map(load::<LIMBS>));
-                    if stored.len() == BATCH {
-                        self.job.check()?;
-                    }
+            let start = keys.len();
+            for stored in self.runs.iter().flat_map(|run| run.bucket(bucket).chunks(BATCH)) {
+                keys.extend(stored.iter().map(load::<LIMBS>));
+                if stored.len() == BATCH {
+                    self.job.check()?;
                 }
             }
-            sort(keys, self.job)?;
-            scanner.scan(keys, None, parts);
+            sort(&mut keys[start..], self.job)?;
         }
+        scanner.scan(keys, &ends, [0; LIMBS], parts);
         Ok(())
     }
 
@@ -125,10 +126,11 @@ impl<const LIMBS: usize> Gathering<'_, LIMBS> {
             pieces,
             |_| (),
             |(), (mut keys, after)| sort(&mut keys, job).map(|()| (keys, after)),
-            |(keys, after)| {
+            |(keys, after): (Vec<_>, Option<_>)| {
                 let mut parts = vec![PackedBuilder::default(); 3 * self.prune.len()];
                 job.advance(keys.len() as u64);
-                scanner.scan(&keys, after, &mut parts);
+                let end = after.is_none().then_some(keys.len());
+                scanner.scan(&keys, end.as_slice(), after.unwrap_or([0; LIMBS]), &mut parts);
                 columns.append(&Vec::from_iter(parts.into_iter().map(PackedBuilder::finish)), job)
             },
         )

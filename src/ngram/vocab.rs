@@ -75,12 +75,19 @@ impl Vocab {
         self.bounds.span(id as usize, self.text.len())
     }
 
+    /// Starts loading the word at `span`.
+    #[inline]
+    pub fn prefetch(&self, span: &Range<usize>) {
+        prefetch(&self.text, span.start);
+        prefetch(&self.text, span.start + 31);
+    }
+
     /// Appends the word at `span` to `text`. A copy of fixed size is quicker than an exact one.
     #[inline]
     pub fn append(&self, span: Range<usize>, text: &mut Vec<u8>) {
         let end = text.len() + span.len();
-        match self.text[span.start..].first_chunk::<16>() {
-            Some(bytes) if span.len() <= 16 => text.extend_from_slice(bytes),
+        match self.text[span.start..].first_chunk::<32>() {
+            Some(bytes) if span.len() <= 32 => text.extend_from_slice(bytes),
             _ => text.extend_from_slice(&self.text[span]),
         }
         text.truncate(end);

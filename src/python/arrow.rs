@@ -140,7 +140,6 @@ impl Array {
 
     /// The string at `at`, unless it is missing.
     fn get(&self, at: usize, Layout { strings, indices }: Layout) -> Option<&[u8]> {
-        let number = |bytes: &[u8]| bytes.iter().rfold(0, |sum, &it| sum << 8 | usize::from(it));
         let (strings, bit) =
             (strings.filter(|_| at < self.length as usize)?, self.offset as usize + at);
         // SAFETY: `at` is in the array, whose schema gave the layout. Beyond that, the interface
@@ -172,6 +171,17 @@ impl Array {
                 }
             })
         }
+    }
+}
+
+/// An offset, a length or an index.
+#[inline]
+fn number(bytes: &[u8]) -> usize {
+    match *bytes {
+        [a] => a.into(),
+        [a, b] => u16::from_ne_bytes([a, b]).into(),
+        [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]) as usize,
+        _ => u64::from_ne_bytes(bytes.try_into().unwrap_or_default()) as usize,
     }
 }
 

@@ -102,8 +102,9 @@ impl Column {
         }
         let (chunk, start, mut bytes) = (current.clone().expect("just found"), *taken, 0);
         while *taken < chunk.len().min(start + FULL[1]) && bytes < FULL[0] {
-            bytes += chunk.get(*taken).map_or(0, <[u8]>::len);
-            *taken += 1;
+            // A sample tells well enough when a batch is full.
+            bytes += 8 * chunk.get(*taken).map_or(0, <[u8]>::len);
+            *taken = chunk.len().min(*taken + 8);
         }
         Ok(Some(Batch::Arrow(chunk, start..*taken)))
     }

@@ -51,7 +51,7 @@ mod core {
     #[pymodule_export]
     use super::scoring::score_files;
     #[pymodule_export]
-    use super::words::{PyWordModel, is_arpa_name, predict, tokenize};
+    use super::words::{PyWordModel, is_arpa_name, predict, tokenize, write_ngrams};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals, reason = "Python's name for it")]

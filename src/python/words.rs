@@ -13,11 +13,12 @@ use super::job::Call;
 use super::pickle::{self, copies_are_itself};
 use super::prediction::Strings;
 use crate::Result;
-use crate::io::{Decoding, Kind, Trust};
+use crate::io::{Decoding, Kind, Output, Trust};
 use crate::memory::Memory;
+use crate::ngram::WordList;
 use crate::parallel::Job;
 use crate::text::{Splitter, Tokenizer};
-use crate::words::{Model, Query, Sampling};
+use crate::words::{Listing, Model, Query, Sampling};
 
 /// Split `text` into sentences of tokens, as training does.
 #[pyfunction]
@@ -73,6 +74,27 @@ pub fn predict<'py>(
     exclude: Option<&Bound<'_, PyAny>>,
 ) -> PyResult<Bound<'py, PyList>> {
     PyWordModel::english(py)?.get().predict(py, text, k, prefix, exclude, false)
+}
+
+fn listing(order: Count, top: Option<Count>, special: bool) -> Listing {
+    Listing { order: order.0, top: top.map_or(usize::MAX, |top| top.0), special }
+}
+
+/// Write what `WordModel.ngrams` returns to stdout.
+#[pyfunction]
+#[pyo3(signature = (model, order, top, *, special, json))]
+pub fn write_ngrams(
+    py: Python<'_>,
+    model: &PyWordModel,
+    order: Count,
+    top: Option<Count>,
+    special: bool,
+    json: bool,
+) -> PyResult<()> {
+    Call::default().run(py, |job| {
+        let mut output = Output::create("-".as_ref(), job)?;
+        model.model.write_ngrams(listing(order, top, special), json, &mut output, job)
+    })
 }
 
 /// Whether `WordModel.save` writes ARPA to a file of this name.
@@ -202,9 +224,14 @@ impl PyWordModel {
         order: Count,
         top: Option<Count>,
         special: bool,
-    ) -> PyResult<Vec<(String, u64)>> {
-        let top = top.map_or(usize::MAX, |top| top.0);
-        Call::default().run(py, |job| self.model.ngrams(order.0, top, special, job))
+    ) -> PyResult<Py<PyList>> {
+        let (list, call) = (PyList::empty(py).unbind(), Call::default());
+        let copy = |ngrams: &WordList, counts: &[u64]| (ngrams.clone(), counts.to_vec());
+        let append = |(ngrams, counts): (WordList, Vec<u64>)| {
+            call.attach(|py| ngrams.iter().zip(counts).try_for_each(|it| list.bind(py).append(it)))
+        };
+        call.run(py, |job| self.model.ngrams(listing(order, top, special), copy, append, job))?;
+        Ok(list)
     }
 
     /// For each share of the training text, how many of the commonest words cover it.

@@ -2,60 +2,92 @@
 
 use crate::hardware::{BLOCK, mask, ones, padded, u8x16, with_wide_vectors};
 
+/// How far the work on one block reads and writes.
+const REACH: usize = 2 * BLOCK;
+
 /// Writes the code points of `text` to `room` from `start` on, and returns their number.
 ///
 /// Bytes that are not valid give some number below 2^21, or none. `room` grows as needed.
 pub fn code_points(text: &[u8], room: &mut Vec<u32>, start: usize) -> usize {
-    if room.len() < start + text.len() + 2 * BLOCK {
-        room.resize(start + text.len() + 2 * BLOCK, 0);
+    if room.len() < start + text.len() + REACH {
+        room.resize(start + text.len() + REACH, 0);
     }
     with_wide_vectors(
         #[inline(always)]
         || {
             let mut end = start;
             for from in (0..text.len()).step_by(BLOCK) {
-                let (block, len) =
-                    (padded::<{ BLOCK + 16 }>(&text[from..], 0), BLOCK.min(text.len() - from));
+                let rest = &text[from..];
+                let spare;
+                let block = if let Some(block) = rest.first_chunk() {
+                    block
+                } else {
+                    spare = padded(rest, 0);
+                    &spare
+                };
                 let codes = room[end..].first_chunk_mut().expect("there is room");
-                end += decode_block(&block, len, codes);
+                end += decode_block(block, BLOCK.min(rest.len()), codes);
             }
             end - start
         },
     )
 }
 
-/// Decodes the characters that begin in the first `len` bytes.
+/// Decodes the characters that begin in the first `len` bytes, which are at most a block.
 #[inline(always)]
-fn decode_block(block: &[u8; BLOCK + 16], len: usize, codes: &mut [u32; 2 * BLOCK]) -> usize {
-    let widen = |codes: &mut [u32], bytes: &[u8]| {
-        codes.iter_mut().zip(bytes).for_each(|(code, &byte)| *code = byte.into());
-    };
-    let (present, high) = (u64::MAX >> (BLOCK - len), mask(block, 0, |bytes| bytes));
-    if high & present == 0 {
-        widen(codes, &block[..BLOCK]);
+fn decode_block(bytes: &[u8; REACH], len: usize, codes: &mut [u32; REACH]) -> usize {
+    let high = mask(bytes, 0, |bytes| bytes);
+    widen(codes, bytes);
+    if high == 0 {
         return len;
     }
-    let later = mask(block, 0, |bytes| (bytes & u8x16::splat(0xC0)).simd_eq(u8x16::splat(0x80)));
-    let firsts = !later & present;
-    // Gathering four bytes for each character first leaves a loop that works on whole vectors.
+    let later = mask(bytes, 0, |bytes| (bytes & u8x16::splat(0xC0)).simd_eq(u8x16::splat(0x80)));
+    let mut firsts = !later & u64::MAX >> (BLOCK - len);
     let count = firsts.count_ones() as usize;
-    for (at, code) in ones(firsts).zip(&mut *codes) {
-        *code = u32::from_be_bytes(*block[at..].first_chunk().expect("the block is padded"));
+    // Amid ASCII, each longer character only moves what follows it.
+    if high.count_ones() <= 8 && later & 1 == 0 {
+        for at in ones(high & firsts) {
+            let place = (firsts & !(u64::MAX << at)).count_ones() as usize;
+            let next = at + 1 + (later >> 1 >> at).trailing_ones() as usize;
+            codes[place] = decode(four(bytes, at));
+            widen(&mut codes[place + 1..], &bytes[next.min(BLOCK)..]);
+        }
+        return count;
     }
-    for codes in codes.as_chunks_mut::<8>().0.iter_mut().take(count.div_ceil(8)) {
-        *codes = codes.map(decode);
+    let groups = &mut codes.as_chunks_mut::<8>().0[..count.div_ceil(8)];
+    for group in &mut *groups {
+        for code in group {
+            *code = four(bytes, firsts.trailing_zeros() as usize);
+            firsts &= firsts.wrapping_sub(1);
+        }
+    }
+    for code in groups.as_flattened_mut() {
+        *code = decode(*code);
     }
     count
 }
 
-/// The code point that four big-endian bytes begin with.
+#[inline(always)]
+fn widen(codes: &mut [u32], bytes: &[u8]) {
+    let bytes: [u8; BLOCK] = *bytes.first_chunk().expect("within reach");
+    let codes: &mut [u32; BLOCK] = codes.first_chunk_mut().expect("within reach");
+    for at in 0..BLOCK {
+        codes[at] = bytes[at].into();
+    }
+}
+
+#[inline(always)]
+fn four(bytes: &[u8; REACH], at: usize) -> u32 {
+    u32::from_le_bytes(*bytes[at..].first_chunk().expect("within reach"))
+}
+
+/// The code point that four little-endian bytes begin with.
 #[inline(always)]
 fn decode(bytes: u32) -> u32 {
-    let extra = [0xC000_0000, 0xE000_0000, 0xF000_0000].map(|least| u32::from(bytes >= least));
-    let extra = extra[0] + extra[1] + extra[2];
-    let first = bytes >> 24 & 0x7F >> (extra + extra.min(1));
-    let rest = bytes >> 4 & 0x3_F000 | bytes >> 2 & 0xFC0 | bytes & 0x3F;
-    (first << 18 | rest) >> (18 - 6 * extra)
+    let first = (bytes & 0xFF) as i32;
+    let extra = u32::from(first >= 0xC0) + u32::from(first >= 0xE0) + u32::from(first >= 0xF0);
+    let rest = bytes << 4 & 0x3_F000 | bytes >> 10 & 0xFC0 | bytes >> 24 & 0x3F;
+    ((bytes & 0x7F >> (extra + u32::from(first >= 0xC0))) << 18 | rest) >> (18 - 6 * extra)
 }
 
 #[cfg(test)]
@@ -65,7 +97,8 @@ mod tests {
     #[test]
     fn every_character_is_decoded_at_every_offset() {
         let all: String = ('\0'..=char::MAX).step_by(7).flat_map(|c| [c, 'a']).collect();
-        for text in (0..70).map(|len| "x".repeat(len) + "é語😀").chain([all, String::new()]) {
+        let spaced = |len| ["é", "語", "😀", "é語"].map(|it| ("x".repeat(len) + it).repeat(70));
+        for text in (0..70).flat_map(spaced).chain([all, String::new()]) {
             let mut room = vec![9];
             let len = code_points(text.as_bytes(), &mut room, 1);
             assert!(room[1..=len].iter().copied().eq(text.chars().map(u32::from)));

@@ -3,14 +3,12 @@
 //! Most pieces of a corpus have occurred shortly before, so their ids come from a cache and the
 //! tokenizer runs only for the rest. That makes every tokenizer nearly as fast as the simplest.
 
-use std::ops::Range;
-
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::cache::{Cache, Place};
 use super::lexicon::footprint;
 use crate::Result;
-use crate::hardware::{mix, padded, prefetch};
 use crate::io::{Chunk, Packed};
 use crate::ngram::{Interner, WordList};
 use crate::parallel::Job;
@@ -19,28 +17,15 @@ use crate::text::{BOS, EOS, Gap, Token, Tokenizer, UNK, pieces, trim_start};
 /// The id of a sentence boundary in every encoder.
 pub const BOUNDARY: u32 = 0;
 const NO_ID: u32 = u32::MAX;
-/// A key is a piece of fewer bytes than this, and its length in the last byte.
-const KEY_BYTES: usize = 24;
-const MAX_CACHE_ENTRIES: usize = 1 << 17;
 /// Pieces whose cache entries are requested from memory together.
 const BATCH: usize = 64;
 /// One forgotten word in this many is remembered.
 const SAMPLING: usize = 64;
 
-type Key = [u64; 3];
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-struct Entry {
-    key: Key,
-    ids: [u32; 2],
-}
-
 /// A tokenizer with a vocabulary of its own.
 pub struct Encoder {
     tokenizer: Tokenizer,
-    cache: Vec<Entry>,
-    bytes_seen: usize,
+    cache: Cache,
     /// The words met so far.
     words: Interner,
     /// How often each has occurred.
@@ -62,8 +47,8 @@ impl Encoder {
     pub fn new(tokenizer: Tokenizer) -> Self {
         let mut words = Interner::default();
         assert_eq!([EOS, BOS, UNK].map(|marker| words.intern(marker))[0], BOUNDARY);
-        let (cache, counts, sample) = (Vec::new(), vec![0; 3], HashMap::new());
-        Self { tokenizer, cache, bytes_seen: 0, words, counts, sample, markers: 0 }
+        let (cache, counts, sample) = (Cache::default(), vec![0; 3], HashMap::new());
+        Self { tokenizer, cache, words, counts, sample, markers: 0 }
     }
 
     /// The memory that its words will need.
@@ -103,28 +88,23 @@ impl Encoder {
     /// The ids of a chunk, with no two boundaries in a row.
     pub fn encode(&mut self, chunk: &Chunk, job: &Job<'_>) -> Result<Vec<u32>> {
         let text = if chunk.first { trim_start(&chunk.text) } else { &chunk.text };
-        self.bytes_seen += text.len();
-        let entries =
-            job.grain((self.bytes_seen / 32 + 1).min(MAX_CACHE_ENTRIES)).next_power_of_two();
-        if entries > self.cache.len() {
-            self.cache = vec![Entry::default(); entries];
-        }
+        self.cache.expect(text.len(), job);
 
         let mut ids = Vec::with_capacity(text.len() / 4 + 2);
         ids.extend(chunk.first.then_some(BOUNDARY));
         let (mut pieces, mut batch) = (pieces(text), Vec::with_capacity(BATCH));
         let silent_space = self.tokenizer.separator(Gap::Space).is_none();
         for round in 1_usize.. {
-            batch.extend(pieces.by_ref().take(BATCH).map(|(gap, piece)| {
-                let key = key(text.as_bytes(), piece.clone());
-                let slot = hash(key) as usize & (self.cache.len() - 1);
-                prefetch(&self.cache, slot);
-                (gap, piece, key, slot)
-            }));
+            batch.extend(
+                pieces
+                    .by_ref()
+                    .take(BATCH)
+                    .map(|(gap, piece)| (gap, piece.clone(), self.cache.locate(text, piece))),
+            );
             if batch.is_empty() {
                 break;
             }
-            for (gap, piece, key, slot) in batch.drain(..) {
+            for (gap, piece, place) in batch.drain(..) {
                 // Only the last chunk of a text ends with a gap.
                 let gap = if piece.is_empty() { Gap::Paragraph } else { gap };
                 if !(gap == Gap::Space && silent_space) {
@@ -133,12 +113,11 @@ impl Encoder {
                         .into_iter()
                         .for_each(|token| self.push(token, &mut ids));
                 }
-                let entry = &self.cache[slot];
-                if (0..3).fold(0, |bits, at| bits | entry.key[at] ^ key[at]) == 0 {
-                    ids.extend_from_slice(&entry.ids);
-                    ids.truncate(ids.len() - usize::from(entry.ids[1] == NO_ID));
+                if let Some(known) = self.cache.get(place) {
+                    ids.extend_from_slice(&known);
+                    ids.truncate(ids.len() - usize::from(known[1] == NO_ID));
                 } else {
-                    self.miss(&text[piece], key, slot, &mut ids, job)?;
+                    self.miss(&text[piece], place, &mut ids, job)?;
                 }
             }
             if round % 1024 == 0 {
@@ -159,18 +138,11 @@ impl Encoder {
     }
 
     #[inline(never)]
-    fn miss(
-        &mut self,
-        piece: &str,
-        key: Key,
-        slot: usize,
-        ids: &mut Vec<u32>,
-        job: &Job<'_>,
-    ) -> Result<()> {
+    fn miss(&mut self, piece: &str, place: Place, ids: &mut Vec<u32>, job: &Job<'_>) -> Result<()> {
         let (start, markers, tokenizer) = (ids.len(), self.markers, self.tokenizer);
         tokenizer.split(piece, &mut |token| self.push(token, ids));
-        if piece.len() >= KEY_BYTES {
-            return if piece.len() > 1 << 12 { job.check() } else { Ok(()) };
+        if piece.len() > 1 << 12 {
+            return job.check();
         }
         let ids = match ids[start..] {
             _ if markers != self.markers => return Ok(()),
@@ -178,7 +150,7 @@ impl Encoder {
             [first, second] => [first, second],
             _ => return Ok(()),
         };
-        self.cache[slot] = Entry { key, ids };
+        self.cache.set(place, ids);
         Ok(())
     }
 
@@ -195,22 +167,4 @@ impl Encoder {
         }
         ids.truncate(kept);
     }
-}
-
-/// A key that only this piece has. Longer pieces share keys, which are never stored.
-#[inline]
-fn key(text: &[u8], piece: Range<usize>) -> Key {
-    const KEEP: [[u8; KEY_BYTES]; 2] = [[0xFF; KEY_BYTES], [0; KEY_BYTES]];
-    let (rest, len) = (&text[piece.start..], piece.len().min(KEY_BYTES));
-    let bytes: [u8; KEY_BYTES] = padded(rest, 0);
-    let keep = &KEEP.as_flattened()[KEY_BYTES - len..][..KEY_BYTES];
-    let limb =
-        |bytes: &[u8], at: usize| u64::from_le_bytes(bytes[8 * at..][..8].try_into().unwrap());
-    let [a, b, c] = [0, 1, 2].map(|at| limb(&bytes, at) & limb(keep, at));
-    [a, b, c & (u64::MAX >> 8) | (len as u64 + 1) << 56]
-}
-
-#[inline]
-fn hash([a, b, c]: Key) -> u64 {
-    mix(a ^ c.rotate_left(5) ^ 0x243F_6A88_85A3_08D3, b ^ 0x9E37_79B9_7F4A_7C15)
 }

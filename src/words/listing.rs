@@ -1,10 +1,30 @@
 //! What a model holds: counts, the commonest n-grams, and vocabulary coverage.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::Write;
+
 use super::Model;
 use super::ranking::best_of;
+use crate::io::{Output, json_string};
+use crate::ngram::WordList;
 use crate::parallel::Job;
 use crate::text::{Token, trim_end};
 use crate::{Error, Result};
+
+/// N-grams in one piece of work.
+const BATCH: usize = 1 << 13;
+
+/// Which n-grams are to be listed.
+#[derive(Clone, Copy, Debug)]
+pub struct Listing {
+    /// Their length.
+    pub order: usize,
+    /// How many.
+    pub top: usize,
+    /// Whether they may hold markers and classes.
+    pub special: bool,
+}
 
 impl Model {
     /// How often the n-gram that `text` spells was seen; 0 if it was pruned.
@@ -47,30 +67,76 @@ impl Model {
         (0..self.order()).map(|depth| self.trie.len(depth)).collect()
     }
 
-    /// The `top` commonest n-grams of an order, with those that hold non-words if `special`.
-    pub fn ngrams(
+    /// Passes the `top` commonest n-grams of an order to `work`, many at a time and with their
+    /// counts, and its results in order to `sink`. Those that hold non-words need `special`.
+    pub fn ngrams<R: Send>(
         &self,
-        order: usize,
-        top: usize,
-        special: bool,
+        Listing { order, top, special }: Listing,
+        work: impl Fn(&WordList, &[u64]) -> R + Sync,
+        sink: impl FnMut(R) -> Result<()>,
         job: &Job<'_>,
-    ) -> Result<Vec<(String, u64)>> {
+    ) -> Result<()> {
         self.expect_counts()?;
-        let depth = self.depth(order)?;
-        let count = move |node| self.trie.levels[depth].counts.get(node);
-        let only_words =
-            |node| self.trie.ngram(depth, node).iter().all(|id| !self.special.all.contains(id));
-        let nodes = best_of(0..self.trie.len(depth), top, count, |it| {
-            count(it) > 0 && (special || only_words(it))
-        });
-        let entry = |&node: &usize| {
-            let words: Vec<&str> =
-                self.trie.ngram(depth, node).iter().map(|&id| self.vocab.word(id)).collect();
-            (words.join(" "), count(node))
+        let (trie, depth) = (&self.trie, self.depth(order)?);
+        let count = move |node| trie.levels[depth].counts.get(node);
+        let is_word = |id: &u32| !self.special.all.contains(id);
+        let mut nodes: Vec<usize> = if top < trie.len(depth) / 64 {
+            let accept =
+                |it| count(it) > 0 && (special || trie.ngram(depth, it).iter().all(is_word));
+            best_of(0..trie.len(depth), top, count, accept).into_vec()
+        } else {
+            // A counting sort, by way of one list for each count.
+            let mut by_count = BTreeMap::<Reverse<u64>, Vec<usize>>::new();
+            for nodes in job.ranges(trie.len(depth), BATCH) {
+                job.check()?;
+                let ids =
+                    if special { Vec::new() } else { trie.ngrams(depth, nodes.clone().collect()) };
+                for (_, node) in
+                    nodes.enumerate().filter(|it| ids.iter().all(|ids| is_word(&ids[it.0])))
+                {
+                    by_count.entry(Reverse(count(node))).or_default().push(node);
+                }
+            }
+            by_count.remove(&Reverse(0));
+            by_count.into_values().flatten().collect()
         };
-        let parts = job
-            .map(nodes.chunks(1 << 14), |nodes| Ok(nodes.iter().map(entry).collect::<Vec<_>>()))?;
-        Ok(parts.into_iter().flatten().collect())
+        nodes.truncate(top);
+        let spell = |(): &mut (), nodes: &[usize]| {
+            let (mut ngrams, mut text) = (WordList::default(), String::new());
+            for run in nodes.chunk_by(|&a, &b| (a..a + 32).contains(&b)) {
+                let columns = trie.ngrams(depth, run.to_vec());
+                for at in 0..run.len() {
+                    text.clear();
+                    text.extend(columns.iter().flat_map(|ids| [" ", self.vocab.word(ids[at])]));
+                    ngrams.push(&text[1..]);
+                }
+            }
+            Ok(work(&ngrams, &Vec::from_iter(nodes.iter().map(|&node| count(node)))))
+        };
+        job.pipeline(nodes.chunks(job.grain(BATCH)).map(Ok), |_| (), spell, sink).map(drop)
+    }
+
+    /// Writes the n-grams with their counts, as tab-separated lines or `json`.
+    pub fn write_ngrams(
+        &self,
+        listing: Listing,
+        json: bool,
+        output: &mut Output<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let lines = |ngrams: &WordList, counts: &[u64]| {
+            let mut lines = Vec::new();
+            for (ngram, count) in ngrams.iter().zip(counts) {
+                let written = if json {
+                    writeln!(lines, r#"{{"ngram": {}, "count": {count}}}"#, json_string(ngram))
+                } else {
+                    writeln!(lines, "{ngram}\t{count}")
+                };
+                written.expect("writing to memory cannot fail");
+            }
+            lines
+        };
+        self.ngrams(listing, lines, |lines| output.write_now(&lines), job)
     }
 
     /// The number of sentences trained on.

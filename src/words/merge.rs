@@ -75,7 +75,9 @@ fn merged_settings(inputs: &[(String, Model)], merging: &Merging) -> Result<Sett
     }
     let counts = inputs.iter().flat_map(|input| input.1.trie.levels[0].counts.iter());
     if counts.map(u128::from).sum::<u128>() > 1 << 63 {
-        return Err(Error::Argument("the counts add up to more than 2^63; merge fewer models".into()));
+        return Err(Error::Argument(
+            "the counts add up to more than 2^63; merge fewer models".into(),
+        ));
     }
     let order = merging.order.unwrap_or(first.order());
     if order > first.order() {

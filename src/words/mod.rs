@@ -1,6 +1,7 @@
 //! Word models: training, prediction, scoring and ARPA files.
 
 mod arpa;
+mod cache;
 mod cluster;
 mod corpus;
 mod encode;
@@ -23,6 +24,7 @@ pub use cluster::Plan;
 pub use corpus::{Corpus, Review, Texts};
 pub use evaluate::Evaluation;
 pub use generate::Sampling;
+pub use listing::Listing;
 pub use merge::Merging;
 pub use model::Model;
 pub use predict::{Prediction, Predictions, Query, Score};

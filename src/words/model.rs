@@ -77,7 +77,8 @@ impl Model {
         Ok((Self::read(&Container::new(name, bytes, Kind::Words, trust, job)?)?, Vec::new()))
     }
 
-    fn from_arpa(input: Input<'_>, job: &Job<'_>) -> Result<(Self, Vec<String>)> {
+    /// Reads an ARPA file. Also returns notes on what had to be put right.
+    pub fn from_arpa(input: Input<'_>, job: &Job<'_>) -> Result<(Self, Vec<String>)> {
         let (vocab, trie, notes) = arpa::read(input, job)?;
         let settings = Settings {
             tokenizer: Tokenizer { splitter: Splitter::Whitespace, paragraphs: false },
@@ -108,9 +109,14 @@ impl Model {
     /// Writes a model file, or an ARPA file if the name ends in `.arpa`, `.arpa.gz` or `.arpa.zst`.
     pub fn save(&self, path: &Path, job: &Job<'_>) -> Result<()> {
         if arpa::is_arpa_name(path) {
-            return self.scorer().and_then(|_| arpa::write(&self.vocab, &self.trie, path, job));
+            return self.write_arpa(path, job);
         }
         self.sections().save(Kind::Words, path, job)
+    }
+
+    /// Writes an ARPA file, whatever its name.
+    pub fn write_arpa(&self, path: &Path, job: &Job<'_>) -> Result<()> {
+        self.scorer().and_then(|_| arpa::write(&self.vocab, &self.trie, path, job))
     }
 
     /// The content of the model's file.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Ends, Scorer, Totals};
 use crate::Result;
-use crate::io::{Decoding, Output, check_inputs, map_lines};
+use crate::io::{Decoding, Output, check_inputs, json_string, map_lines};
 use crate::parallel::Job;
 
 /// A model, and how its scores are written.
@@ -64,11 +64,12 @@ impl Report<'_> {
                 r#"{{"score": {score}, "perplexity": {perplexity}, "tokens": {tokens}, "unknown": {unknown}"#
             )?;
             if self.by_word {
-                write!(
-                    line,
-                    r#", "words": {}"#,
-                    serde_json::to_string(&words.collect::<Vec<_>>())?
-                )?;
+                let word = |(word, log10_prob, order, unknown): (&String, f32, u32, bool)| {
+                    let log10_prob = serde_json::to_string(&log10_prob)?;
+                    Ok(format!("[{},{log10_prob},{order},{unknown}]", json_string(word)))
+                };
+                let words = words.map(word).collect::<std::io::Result<Vec<_>>>()?;
+                write!(line, r#", "words": [{}]"#, words.join(","))?;
             }
             return writeln!(line, "}}");
         }

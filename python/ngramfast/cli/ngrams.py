@@ -8,6 +8,7 @@ examples:
 from argparse import Namespace
 
 from ngramfast import WordModel
+from ngramfast._core import write_ngrams
 from ngramfast.cli.options import Parser, count, positive
 from ngramfast.cli.output import write_rows
 
@@ -41,5 +42,4 @@ def run(args: Namespace) -> None:
     if args.coverage:
         write_rows(["words", "share"], [row[::-1] for row in model.coverage()], args.json)
     else:
-        rows = model.ngrams(args.order, args.top or None, special=not args.words_only)
-        write_rows(["ngram", "count"], rows, args.json)
+        write_ngrams(model, args.order, args.top or None, special=not args.words_only, json=args.json)

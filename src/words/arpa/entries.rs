@@ -1,8 +1,6 @@
 //! Parses the lines of one order: a log probability, the words, and perhaps a back-off weight.
 
-use std::ops::AddAssign;
-
-use smallvec::SmallVec;
+use std::ops::{AddAssign, Range};
 
 use super::sections::Block;
 use crate::text::{Gap, count_lines, pieces};
@@ -33,6 +31,15 @@ impl AddAssign for Tally {
     }
 }
 
+/// The entries of a block.
+#[derive(Default)]
+pub struct Lines {
+    /// Where the words of each entry lie in the block, one entry after another.
+    pub words: Vec<Range<usize>>,
+    pub weights: Vec<Weights>,
+    pub tally: Tally,
+}
+
 /// The section that is being parsed.
 #[derive(Clone, Copy)]
 pub struct Section<'a> {
@@ -42,58 +49,65 @@ pub struct Section<'a> {
 }
 
 impl Section<'_> {
-    /// Passes the words and weights of each line to `visit`.
-    pub fn parse<'b>(
-        self,
-        block: &'b Block,
-        mut visit: impl FnMut(&[&'b str], Weights),
-    ) -> Result<Tally> {
-        let (mut fields, mut tally) = (SmallVec::<[&str; 16]>::new(), Tally::default());
-        let (mut line, mut end) = (block.line, 0);
-        for (gap, piece) in pieces(&block.text) {
+    /// Parses the lines of `block`.
+    pub fn parse(self, block: &Block) -> Result<Lines> {
+        let (text, mut lines) = (&*block.text, Lines::default());
+        lines.words.reserve(text.len() / 8);
+        lines.weights.reserve(text.len() / 24);
+        // The fields of the current line: its first, and the rest at the end of `words`.
+        let (mut first, mut line, mut end) = (None, block.line, 0);
+        for (gap, piece) in pieces(text) {
             if matches!(gap, Gap::Line | Gap::Paragraph) {
-                if !fields.is_empty() {
-                    let weights = self
-                        .weights(&fields, line, &mut tally)
-                        .map_err(|problem| Error::line(self.file, line, problem))?;
-                    visit(&fields[1..=self.order], weights);
-                    fields.clear();
+                if let Some(prob) = first.take() {
+                    let closed = self.close(text, prob, line, &mut lines);
+                    closed.map_err(|problem| Error::line(self.file, line, problem))?;
                 }
-                line +=
-                    if gap == Gap::Line { 1 } else { count_lines(&block.text[end..piece.start]) };
+                line += if gap == Gap::Line { 1 } else { count_lines(&text[end..piece.start]) };
             }
             end = piece.end;
-            fields.push(&block.text[piece]);
+            match first {
+                None => first = Some(piece),
+                Some(_) => lines.words.push(piece),
+            }
         }
-        Ok(tally)
+        Ok(lines)
     }
 
+    /// Ends a line whose first field is `prob`.
     #[inline(always)]
-    fn weights(
+    fn close(
         self,
-        fields: &[&str],
+        text: &str,
+        prob: Range<usize>,
         line: u64,
-        tally: &mut Tally,
-    ) -> std::result::Result<Weights, String> {
-        if !(self.order + 1..=self.order + 2).contains(&fields.len()) {
-            return Err(format!(
-                "expected a log probability, {} words and at most a back-off weight",
-                self.order
-            ));
-        }
-        let number = |field: &str| {
-            let number = fast_float2::parse::<f64, _>(field).ok().map(|number| number as f32);
-            let number = number.filter(|&number| number < f32::INFINITY);
-            number.ok_or_else(|| format!("expected a number, not {field:?}"))
+        Lines { words, weights, tally }: &mut Lines,
+    ) -> std::result::Result<(), String> {
+        let number = |field: Range<usize>| {
+            let number = fast_float2::parse::<f64, _>(&text.as_bytes()[field.clone()]).ok();
+            let number = number.map(|number| number as f32).filter(|&it| it < f32::INFINITY);
+            number.ok_or_else(|| format!("expected a number, not {:?}", &text[field]))
         };
-        let (prob, backoff) =
-            (number(fields[0])?, fields.get(self.order + 1).map_or(Ok(0.0), |it| number(it))?);
+        let (prob, backoff) = match words.len().checked_sub((weights.len() + 1) * self.order) {
+            Some(0) => (number(prob)?, 0.0),
+            Some(1) => (number(prob)?, words.pop().map_or(Ok(0.0), number)?),
+            _ => {
+                return Err(format!(
+                    "expected a log probability, {} words and at most a back-off weight",
+                    self.order
+                ));
+            }
+        };
         *tally += Tally {
             entries: 1,
             positive: (prob > 0.0).into(),
             needless_backoffs: (self.is_last && backoff != 0.0).into(),
         };
         // Adding zero turns -0 into 0.
-        Ok(Weights { prob: prob.min(0.0) + 0.0, backoff: backoff + 0.0, line: line as u32 })
+        weights.push(Weights {
+            prob: prob.min(0.0) + 0.0,
+            backoff: backoff + 0.0,
+            line: line as u32,
+        });
+        Ok(())
     }
 }

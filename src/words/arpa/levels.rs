@@ -88,20 +88,29 @@ impl NextLevel {
                 "an ARPA file may have at most 2^32 n-grams of each order",
             ));
         }
-        let fill = |(bucket, mut entries): (usize, Vec<Entry>),
+        let fill = |(bucket, unsorted): (usize, Vec<Entry>),
                     [ids, probs, backoffs, children]: &mut [PackedBuilder; 4]| {
-            let key = |entry: &Entry| u64::from(entry.parent) << 32 | u64::from(entry.id);
-            entries.sort_unstable_by_key(key);
-            if let Some(pair) = entries.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
-                return Err(duplicate(file, [pair[0].weights, pair[1].weights]));
-            }
+            // A counting sort by parent leaves only each family to be sorted by id.
             let first = bucket << self.shift;
-            let mut ends = vec![0; (parents - first).min(1 << self.shift) + 1];
-            for entry in &entries {
-                ends[entry.parent as usize - first + 1] += 1;
+            let mut starts = vec![0; (parents - first).min(1 << self.shift) + 1];
+            for entry in &unsorted {
+                starts[entry.parent as usize - first] += 1;
             }
-            (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
-            children.extend(ends[usize::from(bucket > 0)..].iter().copied());
+            (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+            let mut entries = unsorted.clone();
+            for entry in unsorted.into_iter().rev() {
+                starts[entry.parent as usize - first] -= 1;
+                entries[starts[entry.parent as usize - first] as usize] = entry;
+            }
+            for family in starts.windows(2).filter(|family| family[1] - family[0] > 1) {
+                let family = &mut entries[family[0] as usize..family[1] as usize];
+                family.sort_unstable_by_key(|entry| entry.id);
+                if let Some(pair) = family.windows(2).find(|pair| pair[0].id == pair[1].id) {
+                    return Err(duplicate(file, [pair[0].weights, pair[1].weights]));
+                }
+            }
+            children
+                .extend(starts[usize::from(bucket > 0)..].iter().map(|&start: &u32| start.into()));
             ids.extend(entries.iter().map(|entry| entry.id.into()));
             probs.extend(entries.iter().map(|entry| entry.weights.prob.to_bits().into()));
             if !is_last {

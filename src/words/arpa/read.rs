@@ -1,13 +1,15 @@
 //! Reads an ARPA file, in the forms that the common toolkits write.
 
-use super::entries::{Section, Tally, Weights};
+use std::ops::Range;
+
+use super::entries::{Lines, Section, Tally, Weights};
 use super::levels::{Grams, NextLevel, adopt, duplicate, place};
-use super::sections::{Block, Sections};
-use crate::hardware::same_bytes;
+use super::sections::Sections;
 use crate::io::{Input, Packed};
 use crate::ngram::{Level, MAX_ORDER, Trie, Vocab, WordList};
 use crate::parallel::Job;
 use crate::text::{BOS, EOS, UNK};
+use crate::words::cache::Cache;
 use crate::{Error, Result};
 
 const OTHER_UNK: &str = "<UNK>";
@@ -34,22 +36,36 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
     };
 
     sections.expect(&heading(1))?;
-    let (mut unigrams, mut tally) = (Vec::new(), Tally::default());
-    for block in sections.blocks() {
-        tally += section(1)
-            .parse(&block?, |words, weights| unigrams.push((words[0].to_owned(), weights)))?;
-    }
+    let (mut words, mut weights, mut tally) = (WordList::default(), Vec::new(), Tally::default());
+    job.pipeline(
+        sections.blocks(),
+        |_| (),
+        |(), block| Ok((section(1).parse(&block)?, block)),
+        |(lines, block)| {
+            lines.words.into_iter().for_each(|word| words.push(&block.text[word]));
+            weights.extend(lines.weights);
+            tally += lines.tally;
+            Ok(())
+        },
+    )?;
     close(&mut sections, 1, tally)?;
-    let (vocab, first) = first_level(unigrams, section(1), &mut notes)?;
+    let (vocab, first) = first_level(words, weights, section(1), &mut notes)?;
     let mut trie = Trie::new(vec![first], job)?;
     for order in 2..=declared.len() {
         let (mut next, mut tally) = (NextLevel::below(&trie), Tally::default());
         job.stage("reading", declared[order - 1]);
         job.pipeline(
             sections.blocks(),
-            |_| (),
-            |(), block| {
-                let (grams, tally) = grams(&block, section(order), &vocab)?;
+            |_| Cache::default(),
+            |cache, block| {
+                let Lines { words, weights, tally } = section(order).parse(&block)?;
+                let ids = ids(&block.text, &words, &vocab, cache, job).map_err(|at| {
+                    let word = &block.text[words[at].clone()];
+                    let problem = format!("the word {word:?} is not among the 1-grams; add it");
+                    Error::line(&file, weights[at / order].line.into(), problem)
+                })?;
+                let column = |place| ids.iter().skip(place).step_by(order).copied().collect();
+                let grams = Grams { columns: (0..order).map(column).collect(), weights };
                 Ok((place(&trie, &grams), tally))
             },
             |((entries, lost), part)| {
@@ -80,35 +96,45 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
     Ok((vocab, trie, notes.into_iter().map(|note| format!("{file}: {note}")).collect()))
 }
 
-/// The n-grams of a block, as ids.
-fn grams(block: &Block, section: Section<'_>, vocab: &Vocab) -> Result<(Grams, Tally)> {
-    let (mut words, mut weights) = (WordList::with_capacity(block.text.len()), Vec::new());
-    // For each place in the n-grams, where each one's word is in `words`.
-    let (mut columns, mut above) = (vec![Vec::new(); section.order], vec![("", 0); section.order]);
-    let tally = section.parse(block, |ngram, own| {
-        // Files are sorted one way or another, so a word often repeats the one above it.
-        for ((&word, above), column) in ngram.iter().zip(&mut above).zip(&mut columns) {
-            if !same_bytes(word.as_bytes(), above.0.as_bytes()) {
-                *above = (word, words.len() as u32);
-                words.push(word);
-            }
-            column.push(above.1);
-        }
-        weights.push(own);
-    })?;
-    let ids = vocab.ids(&words, u32::MAX);
-    for column in &mut columns {
-        for (entry, weights) in column.iter_mut().zip(&weights) {
-            let word = || words.word(*entry as usize);
-            let id = Some(ids[*entry as usize]).filter(|&id| id != u32::MAX);
-            *entry =
-                id.or_else(|| vocab.id(UNK).filter(|_| word() == OTHER_UNK)).ok_or_else(|| {
-                    let problem = format!("the word {:?} is not among the 1-grams; add it", word());
-                    Error::line(section.file, weights.line.into(), problem)
-                })?;
-        }
+/// The id of each of the `words` of `text`, or the number of one that has none.
+fn ids(
+    text: &str,
+    words: &[Range<usize>],
+    vocab: &Vocab,
+    cache: &mut Cache,
+    job: &Job<'_>,
+) -> std::result::Result<Vec<u32>, usize> {
+    // Words that the cache lacks are looked up together at the end. Until then they have a number
+    // in `fresh` instead of an id, which the second half of a value tells.
+    let (mut fresh, mut places) = (WordList::with_capacity(text.len() / 4), Vec::new());
+    let (mut values, mut batch) = (Vec::with_capacity(words.len()), Vec::new());
+    cache.expect(text.len(), job);
+    for words in words.chunks(64) {
+        batch.extend(words.iter().map(|word| cache.locate(text, word.clone())));
+        values.extend(batch.drain(..).zip(words).map(|(place, word)| {
+            cache.get(place).unwrap_or_else(|| {
+                let value = [0, fresh.len() as u32 + 1];
+                fresh.push(&text[word.clone()]);
+                places.push(place);
+                cache.set(place, value);
+                value
+            })
+        }));
     }
-    Ok((Grams { columns, weights }, tally))
+    let mut found = vocab.ids(&fresh, u32::MAX);
+    for ((id, place), word) in found.iter_mut().zip(places).zip(fresh.iter()) {
+        if *id == u32::MAX && word == OTHER_UNK {
+            *id = vocab.id(UNK).unwrap_or(*id);
+        }
+        cache.set(place, [*id, 0]);
+    }
+    found.insert(0, 0);
+    let ids: Vec<u32> = values.iter().map(|&[id, number]| id + found[number as usize]).collect();
+    if ids.contains(&u32::MAX) {
+        Err(ids.iter().take_while(|&&id| id != u32::MAX).count())
+    } else {
+        Ok(ids)
+    }
 }
 
 /// The number of n-grams that the file declares for each order.
@@ -153,11 +179,12 @@ fn header(sections: &mut Sections<'_>) -> Result<Vec<u64>> {
 }
 
 fn first_level(
-    mut unigrams: Vec<(String, Weights)>,
+    mut words: WordList,
+    mut weights: Vec<Weights>,
     section: Section<'_>,
     notes: &mut Vec<String>,
 ) -> Result<(Vocab, Level)> {
-    let find = |word: &str| unigrams.iter().position(|unigram| unigram.0 == word);
+    let find = |word: &str| words.iter().position(|own| own == word);
     if let Some(marker) = [BOS, EOS].into_iter().find(|marker| find(marker).is_none()) {
         return Err(Error::file(
             section.file,
@@ -169,23 +196,30 @@ fn first_level(
         (Some(_), Some(_)) => {
             notes.push(format!("both {UNK} and {OTHER_UNK} are listed; unknown words use {UNK}"));
         }
-        (None, Some(at)) => unigrams[at].0 = UNK.into(),
+        (None, Some(_)) => {
+            let old = std::mem::take(&mut words);
+            old.iter().for_each(|word| words.push(if word == OTHER_UNK { UNK } else { word }));
+        }
         (None, None) => {
             notes.push(format!(
                 "{UNK} is not listed, so unknown words get a log probability of {MISSING_UNK}"
             ));
-            unigrams.push((UNK.into(), Weights { prob: MISSING_UNK, backoff: 0.0, line: 0 }));
+            words.push(UNK);
+            weights.push(Weights { prob: MISSING_UNK, backoff: 0.0, line: 0 });
         }
     }
-    unigrams.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    if let Some(pair) = unigrams.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(duplicate(section.file, [pair[0].1, pair[1].1]));
+    let order = words.order();
+    let (old, weights) = (words, Vec::from_iter(order.iter().map(|&at| weights[at as usize])));
+    let mut words = WordList::with_capacity(old.text_len());
+    order.iter().for_each(|&at| words.push(old.word(at as usize)));
+    if let Some(id) = (1..words.len()).find(|&id| words.bytes(id) == words.bytes(id - 1)) {
+        return Err(duplicate(section.file, [weights[id - 1], weights[id]]));
     }
     let column = |value: fn(&Weights) -> f32| {
-        Packed::of(unigrams.iter().map(|it| value(&it.1).to_bits().into()))
+        Packed::of(weights.iter().map(|it| value(it).to_bits().into()))
     };
     let backoffs =
         if section.is_last { Packed::default() } else { column(|weights| weights.backoff) };
     let level = Level { probs: column(|weights| weights.prob), backoffs, ..Level::default() };
-    Ok((Vocab::new(unigrams.iter().map(|unigram| &*unigram.0)), level))
+    Ok((Vocab::new(words.iter()), level))
 }

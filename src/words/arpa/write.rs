@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::Result;
+use crate::hardware::append_bytes;
 use crate::io::{Compression, Output};
 use crate::ngram::{Trie, Vocab};
 use crate::parallel::Job;
@@ -28,13 +29,13 @@ pub fn write(vocab: &Vocab, trie: &Trie, path: &Path, job: &Job<'_>) -> Result<(
     for depth in 0..trie.order() {
         output.write(&compression.apply(format!("\n\\{}-grams:\n", depth + 1).into()))?;
         job.pipeline(
-            job.ranges(trie.len(depth), 1 << 14).map(Ok),
+            job.ranges(trie.len(depth), 1 << 13).map(Ok),
             |_| (),
             |(), nodes| {
                 job.advance(nodes.len() as u64);
                 Ok(compression.apply(lines(vocab, trie, depth, nodes)))
             },
-            |bytes| output.write(&bytes),
+            |bytes| output.write_now(&bytes),
         )?;
     }
     output.write(&compression.apply("\n\\end\\\n".into()))?;
@@ -48,13 +49,15 @@ fn lines(vocab: &Vocab, trie: &Trie, depth: usize, nodes: Range<usize>) -> Vec<u
     let (level, mut floats) = (&trie.levels[depth], zmij::Buffer::new());
     let mut number = |value: f32, text: &mut Vec<u8>| match value {
         0.0 => text.push(b'0'),
-        f32::NEG_INFINITY => text.extend(b"-99"),
-        _ => text.extend_from_slice(floats.format(value).as_bytes()),
+        _ if !value.is_finite() => text.extend(b"-99"),
+        _ => append_bytes(text, floats.format_finite(value).as_bytes()),
     };
-    let mut text = Vec::with_capacity(nodes.len() * (24 + 8 * columns.len()));
+    let words: usize = columns.iter().flatten().map(|span| span.len() + 1).sum();
+    let mut text = Vec::with_capacity(words + 32 * (nodes.len() + 1));
     for (at, node) in nodes.enumerate() {
         number(level.prob(node), &mut text);
         for (place, column) in columns.iter().enumerate() {
+            vocab.prefetch(column.get(at + 6).unwrap_or(&column[at]));
             text.push(if place == 0 { b'\t' } else { b' ' });
             vocab.append(column[at].clone(), &mut text);
         }

@@ -1,0 +1,16 @@
+//! Any text as a saved bigram table.
+#![no_main]
+
+use ngramfast::bigram::{Distribution, Smoothing, Table};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let counted = Table::from_text(text);
+    assert_eq!(Table::parse("", &counted.to_text()).unwrap(), counted);
+    let Ok(table) = Table::parse("", text) else { return };
+    assert_eq!(Table::parse("", &table.to_text()).unwrap(), table);
+    for name in ["mle", "add-one", "good-turing"] {
+        let smoothing = Smoothing::named(name).unwrap();
+        let log = Distribution::new(&table, smoothing, counted.alphabet()).log_probability(&counted);
+        assert!(log <= 1e-6, "{name} gives a log probability of {log}");
+    }
+});
