@@ -15,7 +15,7 @@ static FILES: LazyLock<[(Kind, Vec<u8>); 3]> = LazyLock::new(|| {
     let words = |smoothing| {
         let counting = Counting::new(3, &[0]).unwrap();
         let settings = Settings { tokenizer: Default::default(), counting, smoothing, rare: Rare::default() };
-        let files = ["examples/messages.txt", "examples/english.txt"].map(example).map(Span::whole);
+        let files = [Span::whole(example("examples/messages.txt"))];
         let model = words::Model::train(Texts::Files(&files, Decoding::default()), settings, job);
         (Kind::Words, model.unwrap().0.sections())
     };

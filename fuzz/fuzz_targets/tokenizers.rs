@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     let (counting, smoothing) = (Counting::new(2, &[0]).unwrap(), Smoothing::KneserNey);
     let settings = Settings { tokenizer, counting, smoothing, rare: Rare::default() };
-    let job = Job::single().with_grain(std::num::NonZero::new(8 + bytes.len() % 64));
+    let job = Job::single().with_grain(std::num::NonZero::new(8 + bytes.len() / 3));
     match Model::train(Texts::Strings(&mut [Ok(text.to_string())].into_iter()), settings, &job) {
         Ok((model, _)) => {
             let counted = (model.sentences() as usize, model.tokens() as usize);
