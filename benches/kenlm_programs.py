@@ -18,7 +18,16 @@ def program(name: str) -> str:
 
 def lmplz(text: Path, order: int, pruned: bool, arpa: Path, memory: str = "4G") -> Run:
     prune = ["--prune", *PRUNED[:order]] if pruned else []
-    options = ["-o", str(order), "-S", memory, "-T", str(arpa.parent), "--discount_fallback", *prune]
+    options = [
+        "-o",
+        str(order),
+        "-S",
+        memory,
+        "-T",
+        str(arpa.parent),
+        "--discount_fallback",
+        *prune,
+    ]
     return run([program("lmplz"), *options, "--text", text, "--arpa", arpa])
 
 

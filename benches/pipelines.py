@@ -52,11 +52,19 @@ def write_crawl(path: Path, size: int) -> None:
     others, english = list(by_label.values()), corpus("large.test.tok").read_text().splitlines()
     with path.open("w", encoding="utf-8") as file:
         for number in range(size // 3700):
-            sentences, left, lines = rng.choice([english, rng.choice(others)]), rng.randint(2000, 5000), []
+            sentences, left, lines = (
+                rng.choice([english, rng.choice(others)]),
+                rng.randint(2000, 5000),
+                [],
+            )
             while left > 0:
                 lines.append(rng.choice(sentences))
                 left -= len(lines[-1].encode())
-            record = {"id": number, "url": f"https://example.org/{number}", "text": "\n".join(lines)}
+            record = {
+                "id": number,
+                "url": f"https://example.org/{number}",
+                "text": "\n".join(lines),
+            }
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
 
 
@@ -71,16 +79,26 @@ def timed(command: Command, kept: Path, rounds: int) -> tuple[float, float, set[
 
 
 def filtering(report: Report, folder: Path) -> None:
-    crawl, kept, own, arpa, probing = (folder / it for it in ("crawl", "kept", "own", "m.arpa", "bin"))
+    crawl, kept, own, arpa, probing = (
+        folder / it for it in ("crawl", "kept", "own", "m.arpa", "bin")
+    )
     write_crawl(crawl, 500 * 10**6)
-    model = nf.WordModel.train(corpus("large.train.tok"), smoothing="kneser-ney", tokenizer="whitespace")
+    model = nf.WordModel.train(
+        corpus("large.train.tok"), smoothing="kneser-ney", tokenizer="whitespace"
+    )
     model.save(own)
     model.save(arpa)
     run([program("build_binary"), arpa, probing])
     limit = ["-m", str(own), "--max-perplexity", MAX_PERPLEXITY]
     for job, options, peer, code, rounds in (
         ("by language", ["--keep", "en,fr"], "orjson and eldc", BY_LANGUAGE, 3),
-        ("with perplexity", ["--keep", "en", *limit], "orjson, fastText and kenlm", BY_PERPLEXITY, 1),
+        (
+            "with perplexity",
+            ["--keep", "en", *limit],
+            "orjson, fastText and kenlm",
+            BY_PERPLEXITY,
+            1,
+        ),
     ):
         ours, peak, records = timed([NGRAMFAST, "filter", crawl, "-o", kept, *options], kept, 5)
         loop: Command = [sys.executable, "-c", code, crawl, kept, probing, MAX_PERPLEXITY]
@@ -100,7 +118,9 @@ def columns(report: Report) -> None:
         calls = [partial(detect, column, threads) for column in (array, series, texts)]
         *times, base = (seconds / len(texts) for seconds in race(*calls, rounds=9))
         for name, seconds in zip(("an Arrow array", "a Polars series"), times, strict=True):
-            report.faster(f"`detect_many` on {name}, `threads={threads}`", seconds, "a list", base, 1)
+            report.faster(
+                f"`detect_many` on {name}, `threads={threads}`", seconds, "a list", base, 1
+            )
 
 
 def main() -> None:

@@ -2,9 +2,7 @@
 
     python -m benches.scale [--no-peer]
 
-The 1 GB corpus is made of phrases of one to five words of the 100 MB one, drawn at random, so that most of its
-longer n-grams are new. One phrase in fifty ends in a word that is given a number from a
-heavy-tailed distribution, so that the vocabulary grows too.
+`benches.phrases` makes the 1 GB corpus from the 100 MB one.
 """
 
 import argparse
@@ -14,27 +12,10 @@ import tempfile
 import threading
 from pathlib import Path
 
-import numpy as np
-
 import ngramfast as nf
 from benches.harness import NGRAMFAST, Report, Run, agree, corpus, run
 from benches.kenlm_programs import arpa_sizes, lmplz
-
-PHRASES = 1 << 20
-
-
-def grow(source: Path, target: Path, size: int) -> None:
-    text, rng = source.read_bytes(), np.random.default_rng(0)
-    codes = np.frombuffer(text, np.uint8)
-    starts = np.flatnonzero((codes == ord(" ")) | (codes == ord("\n")))
-    with target.open("wb") as file:
-        while file.tell() < size:
-            first = rng.integers(0, len(starts) - 9, PHRASES)
-            ends = starts[first + rng.integers(1, 6, PHRASES)].tolist()
-            phrases = [text[a:b] for a, b in zip(starts[first].tolist(), ends, strict=True)]
-            for at, number in enumerate(rng.zipf(1.3, PHRASES // 50).tolist()):
-                phrases[50 * at] += b"%d" % number
-            file.write(b"".join(phrases).lstrip() + b"\n")
+from benches.phrases import shuffled
 
 
 def train(text: Path, memory: str, output: Path, *options: str) -> tuple[Run, float]:
@@ -49,12 +30,16 @@ def train(text: Path, memory: str, output: Path, *options: str) -> tuple[Run, fl
 
     threading.Thread(target=watch).start()
     limit = ["--memory", memory, "--temp-dir", str(output.parent)]
-    result = run([NGRAMFAST, "train", text, "--tokenizer", "whitespace", *limit, *options, "-o", output])
+    result = run(
+        [NGRAMFAST, "train", text, "--tokenizer", "whitespace", *limit, *options, "-o", output]
+    )
     done.set()
     return result, (free[0] - min(free)) / 1e9
 
 
-def beside_lmplz(report: Report, name: str, text: Path, memory: str, mib: int, folder: Path) -> None:
+def beside_lmplz(
+    report: Report, name: str, text: Path, memory: str, mib: int, folder: Path
+) -> None:
     arpa = folder / "model.arpa"
     ours, _ = train(text, memory, arpa, "--smoothing", "kneser-ney", "--prune", "0")
     sizes = arpa_sizes(arpa)
@@ -63,7 +48,9 @@ def beside_lmplz(report: Report, name: str, text: Path, memory: str, mib: int, f
     agree("numbers of n-grams", sizes, arpa_sizes(arpa))
     arpa.unlink()
     report.faster(f"{name} to ARPA in {memory}", ours.seconds, "`lmplz`", theirs.seconds, 3)
-    report.within("Its peak memory", ours.peak_mib, "the limit", mib, 1.2 if mib < 1000 else 1, "MiB")
+    report.within(
+        "Its peak memory", ours.peak_mib, "the limit", mib, 1.2 if mib < 1000 else 1, "MiB"
+    )
 
 
 def main() -> None:
@@ -73,22 +60,32 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder, small = Path(temporary), corpus("large.train.tok")
         large, model = folder / "large.txt", folder / "model.ngf"
-        grow(small, large, 10**9)
+        with large.open("wb") as file:
+            file.writelines(shuffled(small.read_bytes(), 10**9))
         seconds_a_word = {}
         for name, text in (("100 MB", small), ("1 GB", large)):
-            for smoothing, prune in (("backoff", "0,0,1"), ("kneser-ney", "0,0,1"), ("kneser-ney", "0")):
+            for smoothing, prune in (
+                ("backoff", "0,0,1"),
+                ("kneser-ney", "0,0,1"),
+                ("kneser-ney", "0"),
+            ):
                 for memory in ("16G", "2G", "300M")[text == small :]:
-                    done, disk = train(text, memory, model, "--smoothing", smoothing, "--prune", prune)
+                    done, disk = train(
+                        text, memory, model, "--smoothing", smoothing, "--prune", prune
+                    )
                     trained = nf.WordModel.load(model)
                     seconds_a_word[name, smoothing, prune, memory] = done.seconds / trained.tokens
                     rows.append(
                         f"| {trained.tokens / 1e6:.0f} M | {smoothing} | {prune} | {memory} "
                         f"| {done.seconds:.1f} s | {done.peak_mib:,.0f} MiB | {disk:.1f} GB "
-                        f"| {sum(trained.sizes) / 1e6:.0f} M | {model.stat().st_size / 1e9:.2f} GB |"
+                        f"| {sum(trained.sizes) / 1e6:.0f} M "
+                        f"| {model.stat().st_size / 1e9:.2f} GB |"
                     )
                     del trained
                 if text == large:
-                    own, base = (seconds_a_word[it, smoothing, prune, "2G"] for it in (name, "100 MB"))
+                    own, base = (
+                        seconds_a_word[it, smoothing, prune, "2G"] for it in (name, "100 MB")
+                    )
                     job = f"A word of 1 GB in 2G, {smoothing}, pruning {prune}"
                     report.within(job, own, "of 100 MB", base, 1.5)
         model.unlink()

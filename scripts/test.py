@@ -22,6 +22,6 @@ def run(*command: str | Path) -> None:
 if __name__ == "__main__":
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    run(PYTHON, "-m", "pip", "install", "--quiet", ".[test,web,plot]")
+    run(PYTHON, "-m", "pip", "install", "--quiet", ".[test,web,plot,dask]")
     run("cargo", "test", "--locked", "--quiet", "--lib")
     run(PYTHON, "-m", "pytest", *sys.argv[1:])

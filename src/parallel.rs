@@ -163,6 +163,16 @@ impl<'a> Job<'a> {
         mut sink: impl FnMut(R) -> Result<()>,
     ) -> Result<Vec<S>> {
         let mut tasks = tasks.into_iter().fuse();
+        let first = tasks.next().transpose()?;
+        let second = (self.threads > 1).then(|| tasks.next()).flatten();
+        let alone = second.is_none();
+        let mut tasks = first.map(Ok).into_iter().chain(second).chain(tasks);
+        if alone {
+            let mut state = init(0);
+            tasks
+                .try_for_each(|task| self.check().and_then(|()| sink(work(&mut state, task?)?)))?;
+            return Ok(vec![state]);
+        }
         let (enqueue, queue) = crossbeam_channel::unbounded::<(usize, T)>();
         let (report, reports) = crossbeam_channel::unbounded();
         let help = |number| {

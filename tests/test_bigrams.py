@@ -135,8 +135,9 @@ def test_a_saved_table_loads_unchanged(tmp_path, text):
     [
         ("table 1", "table 2", "format 2.*upgrade"),
         ('"ba"\t1\n', "", ":2: .*a total of 3"),
-        ('"ba"', '"ab"', ":5: .*each bigram once"),
-        ('"ba"', '"b"', ":5: .*quoted bigram"),
+        ('"ba"', '"ab"', ":6: .*each bigram once"),
+        ('"ba"', '"b"', ":6: .*quoted bigram"),
+        ('"ba"', '"bc"', ":3: .*match the checksum"),
         ("total", "sum", ":2: .*the total"),
     ],
 )

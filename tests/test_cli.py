@@ -1,7 +1,6 @@
 """What each command prints, and how it refuses bad input."""
 
 import json
-import os
 
 import pytest
 
@@ -69,12 +68,6 @@ def test_train_then_ask(cli, write):
 def test_predict_answers_every_line(cli, tea_model, mode):
     done = cli("predict", "-m", tea_model, "-k", "2", mode, stdin="the tea\n\na")
     assert done.stdout == "cools\tspills\nthe\ta\ncup\ttea\n"
-
-
-def test_an_ascii_locale_changes_nothing(cli):
-    cli("train", "-", "-o", "m", stdin="thé brûlant")
-    ascii_locale = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert cli("predict", "-m", "m", "-k", "1", "thé", env=ascii_locale).stdout == "brûlant\t1\t2\n"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 
+import ngramfast as nf
+from ngramfast.cli import COMMANDS
+
 from .conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -53,3 +56,22 @@ def test_examples(page, tmp_path, monkeypatch, request):
             test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
             names = test.globs
+
+
+def test_the_reference_names_everything():
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    classes = [getattr(nf, name) for name in nf.__all__ if name[0].isupper()]
+    names = [*COMMANDS, *nf.__all__, *(name for it in classes for name in dir(it))]
+    assert [it for it in names if it[0] != "_" and not re.search(rf"`{it}\b", reference)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings
+            ]

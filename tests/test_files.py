@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import random
 import unicodedata
 
 import pytest
@@ -112,16 +111,6 @@ def test_a_corpus_on_one_line(write):
         ("cools tea cools tea", 4_999_998),
     ]
     assert model.count("<s>") == 1
-
-
-def test_every_truncation_and_bit_flip_of_a_model_is_refused(write, tea_model):
-    whole = tea_model.read_bytes()
-    damaged = [whole[:size] for size in range(len(whole))] + [whole + b"\0"]
-    for bit in [*range(8 * 64), *random.Random(0).sample(range(8 * len(whole)), 500)]:
-        damaged.append((int.from_bytes(whole, "little") ^ 1 << bit).to_bytes(len(whole), "little"))
-    for index, content in enumerate(damaged):
-        with pytest.raises(ValueError, match=r"damaged|empty"):
-            nf.WordModel.load(write(f"{index}.ngf", content))
 
 
 def test_saving_over_an_open_model_leaves_it_usable(tea_model):

@@ -99,6 +99,11 @@ def test_the_wrong_field_is_an_error_that_keeps_the_earlier_output(cli, write):
     assert "kept 0 of" in cli("filter", "in", "--keep", "is", "--field", "body").stderr
 
 
+def test_a_json_array_is_not_taken_for_plain_lines(cli):
+    done = cli("filter", "--keep", "en", stdin=json.dumps([{"text": ENGLISH}], indent=1), status=1)
+    assert (done.stdout, "turn a JSON array into one object a line" in done.stderr) == ("", True)
+
+
 def test_annotation_adds_fields_and_changes_nothing_else(cli):
     model, line = nf.WordModel.english(), f' {{"id":1.10, "text":"{ENGLISH}"  }} \n'
     done = cli("filter", "--annotate", "--max-perplexity", "1e9", stdin=line)

@@ -136,10 +136,12 @@ def test_a_full_disk_for_temporary_files_is_named(large, tmp_path, mounted):
 
 
 @linux
-def test_the_default_follows_a_container_s_limit(large, mounted):
-    limit = "echo 40000000 | tee memory.max memory/memory.limit_in_bytes >/dev/null"
+@pytest.mark.parametrize(("limit", "spills"), [(90_000_000, True), (10**10, False)])
+def test_the_default_follows_a_container_s_limit(large, mounted, limit, spills):
+    """Spilling shows by failing, since the folder for it is missing."""
+    groups = f"mkdir memory && echo {limit} | tee memory.max memory/memory.limit_in_bytes"
     done = mounted(
-        f"mount -t tmpfs none /sys/fs/cgroup && (cd /sys/fs/cgroup && mkdir memory && {limit})",
+        f"export TMPDIR=nowhere; mount -t tmpfs none /sys/fs/cgroup && (cd /sys/fs/cgroup && {groups})",
         *["train", large, "-o", "model"],
     )
-    assert "only 31M is available" in done.stderr
+    assert (done.returncode, "the folder for temporary files" in done.stderr) == (spills, spills)

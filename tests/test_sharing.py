@@ -4,6 +4,7 @@ import copy
 import multiprocessing
 import pickle
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 import ngramfast as nf
 from ngramfast import kenlm
 
-from .conftest import ROOT, module
+from .conftest import ROOT, file_of, module
 from .strategies import zipf_lines
 
 TEXTS = ["Où est la gare ?", "Thanks for the tea.", "Wo ist der Bahnhof?"] * 1000
@@ -70,6 +71,10 @@ def test_bundled_models_pickle_as_their_names():
     for model in (nf.Detector(), nf.Detector(["en", "fr"]), nf.WordModel.english()):
         assert len(pickle.dumps(model)) < 200
         assert copy.deepcopy(model) is model
+
+
+def test_a_model_knows_its_size(models):
+    assert sys.getsizeof(models[3]) == pytest.approx(len(file_of(models[3])), rel=0.01)
 
 
 def test_results_pickle():

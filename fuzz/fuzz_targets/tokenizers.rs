@@ -8,7 +8,7 @@ use ngramfast::io::Trust;
 use ngramfast::ngram::Counting;
 use ngramfast::parallel::Job;
 use ngramfast::text::{Splitter, Tokenizer};
-use ngramfast::words::{Model, Query, Rare, Settings, Smoothing, Texts};
+use ngramfast::words::{Model, Query, Rare, Settings, Smoothing, Texts, sentences};
 use ngramfast_fuzz::{ask_detector, example};
 
 static DETECTOR: LazyLock<Detector> = LazyLock::new(|| {
@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     let splitter = Splitter::ALL[bytes.len() % 3].1;
     let tokenizer = Tokenizer { splitter, paragraphs: bytes.len() % 2 == 0 };
-    let sentences = tokenizer.sentences(&text);
+    let (_, sentences) = sentences(tokenizer, &text, &Job::single()).unwrap();
 
     let (counting, smoothing) = (Counting::new(2, &[0]).unwrap(), Smoothing::KneserNey);
     let settings = Settings { tokenizer, counting, smoothing, rare: Rare::default() };

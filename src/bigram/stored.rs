@@ -35,16 +35,26 @@ impl Table {
     /// The table as it is saved, commonest bigram first.
     pub fn to_text(&self) -> String {
         let mut text = format!("{TABLE_HEADER} {VERSION}\ntotal\t{}\n", self.total());
+        let _ = writeln!(text, "checksum\t{}", self.checksum());
         for (bigram, count) in self.most_common() {
             let _ = writeln!(text, "{}\t{count}", Self::quote(bigram));
         }
         text
     }
 
+    /// A digest of the counts themselves, so that saving the file in another way leaves it right.
+    fn checksum(&self) -> String {
+        let entry = |&([first, second], count): &(Bigram, u64)| {
+            (u128::from(count) << 64 | u128::from(second) << 32 | u128::from(first)).to_le_bytes()
+        };
+        let entries: Vec<_> = self.counts().iter().map(entry).collect();
+        format!("{:08x}", crc32fast::hash(entries.as_flattened()))
+    }
+
     /// Reads the text of a saved table, which messages call `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let mut lines =
-            (1..).zip(text.split('\n').map(str::trim)).filter(|line| !line.1.is_empty());
+            (1..).zip(text.split('\n').map(str::trim)).filter(|line| !line.1.is_empty()).peekable();
         let damaged = |line, expected| {
             Error::line(
                 name,
@@ -67,6 +77,8 @@ impl Table {
         let total = line.strip_prefix("total").and_then(|total| total.trim().parse::<u64>().ok());
         let total = total.ok_or_else(|| damaged(number, "the total"))?;
 
+        let checksum = lines.next_if(|line| line.1.starts_with("checksum"));
+
         let mut counts = HashMap::new();
         for (number, line) in lines {
             let (bigram, count) = parse_entry(&compose(line))
@@ -79,7 +91,11 @@ impl Table {
         if sum != u128::from(total) {
             return Err(damaged(number, &format!("a total of {sum}, which the counts add up to")));
         }
-        Ok(Self::from_counts(counts.into_iter().collect()))
+        let table = Self::from_counts(counts.into_iter().collect());
+        match checksum.filter(|line| line.1["checksum".len()..].trim() != table.checksum()) {
+            Some((number, _)) => Err(damaged(number, "counts that match the checksum")),
+            None => Ok(table),
+        }
     }
 
     /// A bigram in quotes, with whatever would be invisible or merge with a neighbour escaped.

@@ -5,6 +5,7 @@
 //! form of a word, in any case, hashes alike and no text is ever normalised.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use bytes::Bytes;
 use hashbrown::HashSet;
@@ -81,7 +82,13 @@ impl Word {
 pub struct Alphabet(Bytes);
 
 impl Alphabet {
-    pub fn new() -> Self {
+    /// The alphabet of the Unicode version that this was built with.
+    pub fn current() -> Self {
+        static CURRENT: LazyLock<Alphabet> = LazyLock::new(Alphabet::new);
+        CURRENT.clone()
+    }
+
+    fn new() -> Self {
         let decompose = |c| CanonicalDecompositionBorrowed::new().decompose(c);
         let characters = || (0..SIZE as u32).map(|code| char::from_u32(code).unwrap_or(' '));
         let second = |c| {

@@ -6,10 +6,12 @@
 
 use std::array::from_fn;
 
-use super::detector::EXCLUDED;
+use wide::f32x8;
+
+use super::detector::{EXCLUDED, Group};
 use super::fit::{RELATIONS, relation};
 use super::rows::Scores;
-use super::score::Evidence;
+use super::score::{Evidence, highest};
 use super::spelling::{LONGEST, UNIT};
 use super::{Detector, Language};
 use crate::hardware::with_wide_vectors;
@@ -23,8 +25,8 @@ const WEIGHTS: [f32; FEATURES] = [
 
 /// What all the words of a text say, about every class and about the fit of the best.
 struct Review {
-    /// How many nats each class lies below the best, allowing for words not being independent.
-    behind: [f32; 256],
+    /// Each language's share of the tempered scores, at its first class; 0 where negligible.
+    shares: [f32; 256],
     features: [f32; FEATURES],
 }
 
@@ -49,7 +51,11 @@ impl Detector {
         self.examine(text, |evidence| {
             let (language, review) =
                 (self.language(evidence.group, evidence.best)?, self.review(evidence));
-            Some((language, self.shares(evidence, &review)[0].1, review.features))
+            Some((
+                language,
+                review.shares[evidence.group.first_class(evidence.best)],
+                review.features,
+            ))
         })
     }
 
@@ -59,7 +65,8 @@ impl Detector {
         evidence: &Evidence<'_>,
         k: usize,
     ) -> Option<Vec<(Language, f64)>> {
-        self.language(evidence.group, evidence.best)?;
+        let (group, best) = (evidence.group, evidence.group.first_class(evidence.best));
+        let language = self.language(group, best)?;
         let review = self.review(evidence);
         let fit: f32 =
             review.features.iter().zip(WEIGHTS).map(|(feature, weight)| feature * weight).sum();
@@ -68,43 +75,28 @@ impl Detector {
         let known = 0.55 * logistic(fit + 3.0) + 0.45 * logistic(4.0 * (fit - 1.55));
         let script = 1.0 / (1.0 + (1.0 / evidence.share - 1.0).powi(3));
 
-        let mut shares = self.shares(evidence, &review);
+        let top = review.shares[best];
+        let confidence = |share: f32| f64::from(share.min(top) * known * script);
+        let mut ranked = vec![(Some(language), confidence(top))];
         if k > 1 {
-            shares[1..].sort_by(|a, b| b.1.total_cmp(&a.1));
-            let rest = self
-                .chosen
-                .iter()
-                .filter(|&&language| shares.iter().all(|share| share.0 != language));
-            let rest: Vec<_> = rest
-                .take(k.saturating_sub(shares.len()))
-                .map(|&language| (language, 0.0))
-                .collect();
-            shares.extend(rest);
-        }
-        let top = shares[0].1;
-        let confidence = |&(language, share): &(usize, f32)| {
-            (Some(language), f64::from(share.min(top) * known * script))
-        };
-        Some(shares.iter().take(k).map(confidence).collect::<Vec<_>>())
-            .filter(|it| it[0].1 >= self.min_confidence)
-    }
-
-    /// Each language's share of the tempered scores, unless it is negligible. The best is first.
-    fn shares(&self, evidence: &Evidence<'_>, review: &Review) -> Vec<(usize, f32)> {
-        let group = evidence.group;
-        let others = (0..group.classes.len())
-            .filter(|&class| class != evidence.best && review.behind[class] < 20.0);
-        let (mut shares, mut total) = (Vec::<(usize, f32)>::new(), 0.0);
-        for class in std::iter::once(evidence.best).chain(others) {
-            let weight = (-review.behind[class]).exp();
-            total += weight;
-            let Some(language) = self.language(group, class) else { continue };
-            match shares.iter_mut().find(|share| share.0 == language) {
-                Some(share) => share.1 += weight,
-                None => shares.push((language, weight)),
+            let is_rival = |&class: &usize| class != best && review.shares[class] > 0.0;
+            // The bits of a positive float sort as it does.
+            let key = |class: usize| u64::from(!review.shares[class].to_bits()) << 8 | class as u64;
+            let mut rivals: Vec<u64> = (0..group.classes.len()).filter(is_rival).map(key).collect();
+            if k - 1 < rivals.len() {
+                rivals.select_nth_unstable(k - 1);
+                rivals.truncate(k - 1);
             }
+            rivals.sort_unstable();
+            let classes = rivals.into_iter().map(|key| usize::from(key as u8));
+            ranked.extend(
+                classes.map(|it| (self.language(group, it), confidence(review.shares[it]))),
+            );
+            let is_new = |language: &&usize| ranked.iter().all(|it| it.0 != Some(**language));
+            let rest = self.chosen.iter().filter(is_new).take(k - ranked.len());
+            ranked.extend(rest.map(|&language| (Some(language), 0.0)).collect::<Vec<_>>());
         }
-        shares.into_iter().map(|(language, weight)| (language, weight / total)).collect()
+        Some(ranked).filter(|ranked| ranked[0].1 >= self.min_confidence)
     }
 
     fn review(&self, evidence: &Evidence<'_>) -> Review {
@@ -120,9 +112,11 @@ impl Detector {
                     self.model.words.prefetch(word.key);
                 }
                 for word in words {
-                    let relation = relation(&self.model.words, word.key, best, group.width);
+                    let slot = self.model.words.find(word.key);
+                    let relation =
+                        slot.map(|it| relation(&self.model.words, it, best, group.width));
                     counts[relation.map_or(RELATIONS, |relation| relation as usize)] += 1.0;
-                    if let Some(row) = self.listed(group, word.key) {
+                    if let Some(row) = slot.and_then(|slot| self.useful(group, slot)) {
                         row.add_to(&mut scores);
                     } else if !alone {
                         let spelling = &evidence.text[word.span()];
@@ -141,17 +135,15 @@ impl Detector {
         );
         let (n, top) = (words.len() as f32, f32::from(scores[best]));
         let temperature = UNIT * 1.2 * n.powf(0.25);
-        let behind = from_fn(|class| {
-            if group.start[class] == EXCLUDED {
-                f32::INFINITY
-            } else {
-                (top - f32::from(scores[class])).max(0.0) / temperature
-            }
-        });
-        let rivals = (0..group.classes.len()).filter(|&class| {
-            self.language(group, class) != self.language(group, best) && scores[class] > 0
-        });
-        let lead = top - f32::from(rivals.map(|class| scores[class]).max().unwrap_or(0));
+        let by_class = with_wide_vectors(
+            #[inline(always)]
+            || shares(group, &scores, top, temperature),
+        );
+        // What is left of the scores is those of the other languages.
+        for class in group.classes_of(best) {
+            scores[class] = 0;
+        }
+        let lead = top - f32::from(highest(&scores[..group.width]).max(0));
 
         let unlisted = (f32::from(profile.unlisted) + 8.0) / 272.0;
         let expected = |at: usize| {
@@ -179,8 +171,34 @@ impl Detector {
             ],
         ];
         Review {
-            behind,
+            shares: by_class,
             features: features.concat().try_into().expect("they are as many as the weights"),
         }
     }
+}
+
+/// See [`Review::shares`]. The `temperature` allows for words not being independent.
+#[inline(always)]
+fn shares(group: &Group, scores: &Scores, top: f32, temperature: f32) -> [f32; 256] {
+    let (mut shares, mut total) = ([0.0; 256], f32x8::ZERO);
+    let vectors =
+        scores[..group.width].as_chunks::<8>().0.iter().zip(group.start.as_chunks::<8>().0);
+    for (shares, (scores, starts)) in shares.as_chunks_mut().0.iter_mut().zip(vectors) {
+        let score = |at: usize| if starts[at] == EXCLUDED { EXCLUDED } else { scores[at] };
+        let below = (f32x8::from_array(from_fn(|at| score(at).into())) - top) / temperature;
+        let counts = below.simd_gt(f32x8::splat(-20.0));
+        if counts.any() {
+            let weights = below.max(f32x8::splat(-20.0)).min(f32x8::ZERO).exp() & counts;
+            (*shares, total) = (weights.to_array(), total + weights);
+        }
+    }
+    let total = total.to_array().iter().sum::<f32>();
+    shares[..group.width].iter_mut().for_each(|share| *share /= total);
+    for &(class, first) in &group.aliases {
+        let share = std::mem::take(&mut shares[class]);
+        if let Some(first) = first {
+            shares[first] += share;
+        }
+    }
+    shares
 }

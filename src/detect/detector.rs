@@ -22,6 +22,22 @@ pub struct Group {
     pub width: usize,
     /// Each class's score before any word: its log prior, or [`EXCLUDED`].
     pub start: Scores,
+    /// The classes that do not stand for a language of their own. A second spelling comes with
+    /// the first class of its language, and examples of junk with none.
+    pub aliases: Vec<(usize, Option<usize>)>,
+}
+
+impl Group {
+    /// The first class with the same language as `class`.
+    pub fn first_class(&self, class: usize) -> usize {
+        self.aliases.iter().find(|it| it.0 == class).and_then(|it| it.1).unwrap_or(class)
+    }
+
+    /// All the classes with that language.
+    pub fn classes_of(&self, class: usize) -> impl Iterator<Item = usize> {
+        let first = self.first_class(class);
+        self.aliases.iter().filter(move |it| it.1 == Some(first)).map(|it| it.0).chain([first])
+    }
 }
 
 /// Identifies languages. It never changes, and threads may share it.
@@ -72,7 +88,13 @@ impl Detector {
             }
             if members.iter().any(|class| allowed[class.language]) {
                 group_of[usize::from(script)] = kept.len() as u8;
-                kept.push(Group { script, width: width(classes.len()), classes, start });
+                let first = |class: usize| {
+                    let language = Some(members[class].language).filter(|&it| Some(it) != junk)?;
+                    members.iter().position(|other| other.language == language)
+                };
+                let aliases = (0..members.len()).map(|class| (class, first(class)));
+                let aliases = aliases.filter(|it| it.1 != Some(it.0)).collect();
+                kept.push(Group { script, width: width(classes.len()), classes, start, aliases });
             }
         }
         let restricted = chosen.len() < all;

@@ -5,7 +5,7 @@
 //! strange.
 
 use super::model::CLIP;
-use super::rows::{Row, Rows};
+use super::rows::{Row, Rows, Slot};
 
 /// How a listed word relates to a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,21 +37,20 @@ pub struct Profile {
     pub surprise: u8,
 }
 
-/// How the word with this key relates to `class`, if it is listed.
+/// How the word in this slot relates to `class`.
 #[inline]
-pub fn relation(words: &Rows, key: u64, class: usize, width: usize) -> Option<Relation> {
-    let slot = words.find(key)?;
+pub fn relation(words: &Rows, slot: Slot<'_>, class: usize, width: usize) -> Relation {
     let row = words.row(slot, width);
     let best = match row {
         Row::Sparse(pairs) => pairs.first().map_or(0, |pair| pair[1].into()),
         Row::Dense(_) => CLIP,
     };
     let weight = row.weight(class);
-    Some(match (slot.is_flagged(), if weight == 0 { CLIP } else { best - weight }) {
+    match (slot.is_flagged(), if weight == 0 { CLIP } else { best - weight }) {
         (true, ..=16) => Relation::Function,
         (false, ..=4) => Relation::Own,
         (_, ..=32) => Relation::Shared,
         (false, _) => Relation::Foreign,
         (true, _) => Relation::ForeignFunction,
-    })
+    }
 }

@@ -8,7 +8,7 @@ use wide::i16x16;
 use super::alphabet::Word;
 use super::detector::{EXCLUDED, Group};
 use super::model::CLIP;
-use super::rows::{BATCH, LANES, Row, Scores};
+use super::rows::{BATCH, LANES, Row, Scores, Slot};
 use super::sample::{self, WINDOW};
 use super::{Detector, Language, noise, spelling};
 use crate::hardware::{ones, with_wide_vectors};
@@ -194,7 +194,13 @@ impl Detector {
     /// The dictionary's row for a word, unless it says nothing of the languages to choose among.
     #[inline(always)]
     pub(super) fn listed(&self, group: &Group, key: u64) -> Option<Row<'_>> {
-        let row = self.model.words.row(self.model.words.find(key)?, group.width);
+        self.useful(group, self.model.words.find(key)?)
+    }
+
+    /// The same for a word that has been found.
+    #[inline(always)]
+    pub(super) fn useful<'a>(&'a self, group: &Group, slot: Slot<'a>) -> Option<Row<'a>> {
+        let row = self.model.words.row(slot, group.width);
         match row {
             Row::Sparse(pairs) if self.restricted => {
                 let allowed =

@@ -9,12 +9,16 @@ use std::ops::Range;
 use super::alphabet::{LATIN, Word};
 use super::detector::{EXCLUDED, Group};
 use super::model::CLIP;
+use super::score::highest;
 use super::{Detector, Language, excerpt, noise};
+use crate::hardware::with_wide_vectors;
 use crate::parallel::Job;
 use crate::{Error, Result};
 
+/// Words read between two looks at whether to stop.
+const BATCH: usize = 1024;
 /// The price of a change of language, in score units: after a stop or a line end, and elsewhere.
-const CHANGE: [i64; 2] = [130, 220];
+const CHANGE: [i16; 2] = [130, 220];
 const STOPS: &str = "\n\r.!?:;\"“”„«»()|。！？।؟";
 
 impl Detector {
@@ -49,43 +53,24 @@ impl Detector {
 
     /// The words at which the language changes, last first.
     fn changes(&self, text: &[u32], words: &[Word], job: &Job<'_>) -> Result<Vec<usize>> {
-        // For each class: the best total of a run that ends in it, and that run's first word.
-        let mut runs = vec![(i64::MIN / 2, 0); self.model.classes.len()];
-        let mut best = (0, 0);
-        let mut firsts = Vec::with_capacity(words.len());
-        for (at, &word) in words.iter().enumerate() {
-            if at % 1024 == 0 {
-                job.check()?;
-            }
-            let gap = &text
-                [at.checked_sub(1).map_or(0, |at| words[at].end as usize)..word.start as usize];
-            let after_stop = gap.iter().any(|&code| {
-                code != u32::from(' ') && STOPS.chars().any(|stop| code == u32::from(stop))
-            });
-            let entry = best.0 - if at == 0 { 0 } else { CHANGE[usize::from(!after_stop)] };
-            let own = self.group(word.script());
-            let scores = own.map_or([0; 256], |group| self.word_scores(group, text, word));
-            // Another script can absorb a word at a cost, which is small for borrowed Latin terms.
-            let weight = self.weight_in_script(text, word).min(2.0);
-            let absorbed = i64::from(CLIP)
-                - (f32::from(CLIP) * weight * if word.script() == LATIN { 1.6 } else { 1.2 })
-                    as i64;
-            best = (i64::MIN, 0);
-            for group in &self.groups {
-                for (class, run) in runs[group.classes.clone()].iter_mut().enumerate() {
-                    if group.start[class] != EXCLUDED {
-                        let entry = entry + i64::from(group.start[class]);
-                        *run = if entry > run.0 { (entry, at) } else { *run };
-                        run.0 += if group.script == word.script() {
-                            scores[class].into()
-                        } else {
-                            absorbed
-                        };
-                        best = if run.0 > best.0 { *run } else { best };
+        let (mut runs, mut firsts) = (Runs::new(self), Vec::with_capacity(words.len()));
+        for (batch, some) in words.chunks(BATCH).enumerate() {
+            job.check()?;
+            with_wide_vectors(
+                #[inline(always)]
+                || {
+                    for at in BATCH * batch..BATCH * batch + some.len() {
+                        self.model.words.prefetch(words[(at + 4).min(words.len() - 1)].key);
+                        let price = at.checked_sub(1).map_or(0, |before| {
+                            price_of_change(
+                                &text[words[before].end as usize..words[at].start as usize],
+                            )
+                        });
+                        self.write_gains(text, words[at], &mut runs.gains);
+                        firsts.push(runs.extend(at as u32, price) as usize);
                     }
-                }
-            }
-            firsts.push(best.1);
+                },
+            );
         }
         let earlier = |&first: &usize| firsts.get(first.checked_sub(1)?).copied();
         Ok(std::iter::successors(firsts.last().copied(), earlier)
@@ -93,14 +78,71 @@ impl Detector {
             .collect())
     }
 
-    /// What a word counts for each class of its group, the best having [`CLIP`].
-    fn word_scores(&self, group: &Group, text: &[u32], word: Word) -> [i16; 256] {
+    /// Writes what a word counts for each class, the best of its own script having [`CLIP`].
+    #[inline(always)]
+    fn write_gains(&self, text: &[u32], word: Word, gains: &mut [i16]) {
+        // Another script can absorb a word at a cost, which is small for borrowed Latin terms.
+        let weight = self.weight_in_script(text, word).min(2.0);
+        let cost = f32::from(CLIP) * weight * if word.script() == LATIN { 1.6 } else { 1.2 };
+        gains.fill(CLIP - cost as i16);
+        let Some(group) = self.group(word.script()) else { return };
         let mut scores = [0; 256];
         match self.listed(group, word.key) {
             Some(row) => row.add_to(&mut scores),
             None => _ = self.add_spelled(group, &text[word.span()], &mut scores, 0),
         }
-        let lift = CLIP - super::score::highest(&scores[..group.width]);
-        scores.map(|score| score + lift)
+        let lift = CLIP - highest(&scores[..group.width]);
+        for (gain, score) in gains[group.classes.clone()].iter_mut().zip(scores) {
+            *gain = score + lift;
+        }
+    }
+}
+
+fn price_of_change(gap: &[u32]) -> i16 {
+    let is_stop = |&code: &u32| code != ' ' as u32 && STOPS.chars().any(|stop| code == stop as u32);
+    CHANGE[usize::from(!gap.iter().any(is_stop))]
+}
+
+/// For each class, the best run that ends in it.
+struct Runs {
+    /// How far it lies from the best of all.
+    scores: Vec<i16>,
+    /// Its first word.
+    firsts: Vec<u32>,
+    /// The class's log prior, or [`EXCLUDED`].
+    priors: Vec<i16>,
+    /// What the next word counts for the class.
+    gains: Vec<i16>,
+}
+
+impl Runs {
+    fn new(detector: &Detector) -> Self {
+        let len = detector.model.classes.len().next_multiple_of(32);
+        let mut priors = vec![EXCLUDED; len];
+        for Group { classes, start, .. } in &detector.groups {
+            priors[classes.clone()].copy_from_slice(&start[..classes.len()]);
+        }
+        Self { scores: vec![EXCLUDED; len], firsts: vec![0; len], priors, gains: vec![0; len] }
+    }
+
+    /// Adds word `at`, before which a change has this `price`. Returns where the best run began.
+    #[inline(always)]
+    fn extend(&mut self, at: u32, price: i16) -> u32 {
+        let Self { scores, firsts, priors, gains } = self;
+        let (len, mut top) = (scores.len(), i16::MIN);
+        let (firsts, priors, gains) = (&mut firsts[..len], &priors[..len], &gains[..len]);
+        for class in 0..len {
+            let entry = priors[class].saturating_sub(price);
+            firsts[class] = if entry > scores[class] { at } else { firsts[class] };
+            let score = scores[class].max(entry).saturating_add(gains[class]);
+            scores[class] = if priors[class] == EXCLUDED { EXCLUDED } else { score };
+            top = top.max(scores[class]);
+        }
+        let mut best = u32::MAX;
+        for (class, score) in (0..).zip(scores) {
+            best = best.min(if *score == top { class } else { u32::MAX });
+            *score = score.saturating_sub(top);
+        }
+        firsts.get(best as usize).copied().unwrap_or(0)
     }
 }

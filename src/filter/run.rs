@@ -1,6 +1,7 @@
 //! Streams records from files, through the rules, to the two outputs.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::judge::Verdict;
@@ -11,6 +12,7 @@ use crate::io::{
     Compression, Decoding, Input, MAX_RECORD, Output, check_inputs, json_string, split_lines,
 };
 use crate::parallel::Job;
+use crate::text::is_space;
 use crate::{Error, Result};
 
 /// If this many records at the start are all faulty, the options are more likely to be at fault.
@@ -38,10 +40,10 @@ impl Format {
     }
 
     fn is_json(self, path: &Path, head: &[u8]) -> bool {
-        let extension = Compression::strip(path).extension().map(|it| it.to_ascii_lowercase());
+        let extension = Compression::strip(path).extension().map(OsStr::to_ascii_lowercase);
         let is_named = extension.is_some_and(|it| it == "jsonl" || it == "json" || it == "ndjson");
-        let inside = head.trim_ascii_start().strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
-        let begins_so = matches!(inside, Some([b'"' | b'}', ..]));
+        let start: Vec<u8> = head.iter().copied().filter(|&it| !is_space(it)).take(3).collect();
+        let begins_so = matches!(start[..], [b'{', b'"' | b'}', ..] | [b'[', b'{', b'"']);
         self == Self::Json || self == Self::Auto && (is_named || begins_so)
     }
 }
@@ -216,8 +218,8 @@ impl AsRef<[u8]> for Lines {
 /// The error for an input of which no record can be judged.
 fn hopeless(example: &str) -> Error {
     Error::Argument(format!(
-        "{example}; no record so far has a text, so name its field with --field, or read plain \
-         text with --format lines"
+        "{example}; no record so far has a text, so name its field with --field, turn a JSON array \
+         into one object a line, or read plain text with --format lines"
     ))
 }
 

@@ -38,7 +38,10 @@ impl Compression {
                     flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
                 encoder.write_all(&bytes).and_then(|()| encoder.finish())
             }
-            Self::Zstd => zstd::bulk::compress(&bytes, 3),
+            Self::Zstd => zstd::bulk::Compressor::new(3).and_then(|mut compressor| {
+                compressor.include_checksum(true)?;
+                compressor.compress(&bytes)
+            }),
         };
         compressed.expect("writing to memory cannot fail")
     }

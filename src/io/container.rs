@@ -61,6 +61,11 @@ impl Sections {
         self.0.push((name.into(), bytes));
     }
 
+    /// The bytes of all sections.
+    pub fn size(&self) -> usize {
+        self.0.iter().map(|section| section.1.len()).sum()
+    }
+
     /// The whole file, as parts to be joined.
     pub fn parts(&self, kind: Kind, job: &Job<'_>) -> Result<Vec<Bytes>> {
         let (mut directory, mut body) = (Vec::new(), Vec::new());

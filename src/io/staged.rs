@@ -30,13 +30,12 @@ impl Staged {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let target = target(path)?;
-        let (file, temporary) = match unnamed::create(target.parent().unwrap_or(&target)) {
-            Some(file) => (file, None),
-            None => {
-                let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-                let (file, temporary) = named(&target, create)?.into_parts();
-                (file, Some(temporary))
-            }
+        let (file, temporary) = if let Some(file) = unnamed::create(folder(&target)) {
+            (file, None)
+        } else {
+            let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+            let (file, temporary) = named(&target, create)?.into_parts();
+            (file, Some(temporary))
         };
         match fs::metadata(&target) {
             Ok(earlier) => file.set_permissions(earlier.permissions())?,
@@ -61,8 +60,11 @@ fn named<F>(
     target: &Path,
     make: impl FnMut(&Path) -> io::Result<F>,
 ) -> io::Result<NamedTempFile<F>> {
-    let folder = target.parent().unwrap_or(target);
-    tempfile::Builder::new().prefix(".ngramfast-").suffix(".tmp").make_in(folder, make)
+    tempfile::Builder::new().prefix(".ngramfast-").suffix(".tmp").make_in(folder(target), make)
+}
+
+fn folder(target: &Path) -> &Path {
+    target.parent().unwrap_or(target)
 }
 
 #[cfg(target_os = "linux")]

@@ -48,8 +48,9 @@ impl Memory {
     ///
     /// The limit is by default four fifths of the memory that is available now.
     pub fn new(limit: Option<Size>, folder: Option<PathBuf>, threads: usize) -> Self {
-        let (chosen, limit) =
-            (limit.is_some(), limit.map_or_else(|| system::available() / 5 * 4, |size| size.0));
+        // Even on a machine that is nearly full, a small job is worth trying.
+        let usual = || (system::available() / 5 * 4).max(PROGRAM + THREAD + 2 * LEAST_ROOM);
+        let (chosen, limit) = (limit.is_some(), limit.map_or_else(usual, |size| size.0));
         Self {
             limit,
             chosen,
@@ -97,12 +98,12 @@ impl Memory {
     pub fn refusal(&self, bytes: usize) -> Error {
         // A higher limit lets more threads run, and they may take a sixth of it.
         let needed = Size((PROGRAM + THREAD + LEAST_ROOM + bytes) / 5 * 6);
-        let limit = Size(self.limit);
         Error::Argument(if self.chosen {
+            let limit = Size(self.limit);
             format!("{limit} of memory is too little for this vocabulary; use --memory {needed}")
         } else {
             format!(
-                "this vocabulary needs {needed} of memory, and only {limit} is available; \
+                "this vocabulary needs {needed} of memory, which is more than is available; \
                  free some, or insist with --memory {needed}"
             )
         })

@@ -3,12 +3,28 @@
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 use std::sync::Weak;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::UNIX_EPOCH;
 
 use memmap2::Mmap;
 use sysinfo::{MemoryRefreshKind, System};
 
 /// The bytes that this process can take without swapping or being killed.
+///
+/// Finding out takes longer than a small job, so an answer is good for the rest of its second.
 pub fn available() -> usize {
+    static ASKED: AtomicU64 = AtomicU64::new(u64::MAX);
+    static ANSWER: AtomicUsize = AtomicUsize::new(0);
+    let second = UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
+    if ASKED.load(Acquire) != second {
+        ANSWER.store(available_now(), Release);
+        ASKED.store(second, Release);
+    }
+    ANSWER.load(Acquire)
+}
+
+fn available_now() -> usize {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
@@ -48,9 +64,8 @@ fn left_in_groups(groups: &str, root: &Path) -> Option<u64> {
 /// The folder for temporary files. On Linux `/tmp` is often memory, so `/var/tmp` comes first.
 pub fn temporary_folder() -> PathBuf {
     #[cfg(target_os = "linux")]
-    // SAFETY: the path is a C string.
     if std::env::var_os("TMPDIR").is_none()
-        && unsafe { libc::access(c"/var/tmp".as_ptr(), libc::W_OK) } == 0
+        && rustix::fs::access("/var/tmp", rustix::fs::Access::WRITE_OK).is_ok()
     {
         return "/var/tmp".into();
     }

@@ -103,7 +103,7 @@ impl Counting {
     /// Empty arrays for some buckets: for each level its ids, counts, and the ends of followers.
     pub fn columns(&self, job: &Job<'_>) -> Columns {
         let level = |n| [None, None, (n < self.order()).then_some(3 * n)];
-        Columns::new(&Vec::from_iter((1..=self.order()).flat_map(level)), job)
+        Columns::new(&(1..=self.order()).flat_map(level).collect::<Vec<_>>(), job)
     }
 
     /// Empty arrays for all buckets.
@@ -111,7 +111,7 @@ impl Counting {
         let (mut columns, [none, zero]) =
             (self.columns(job), [0, 1].map(|len| Packed::of(std::iter::repeat_n(0, len))));
         let starts = (1..self.order()).flat_map(|_| [none.clone(), none.clone(), zero.clone()]);
-        columns.append(&Vec::from_iter(starts), job)?;
+        columns.append(&starts.collect::<Vec<_>>(), job)?;
         Ok(Tally { columns, ids })
     }
 }

@@ -131,7 +131,8 @@ impl<const LIMBS: usize> Gathering<'_, LIMBS> {
                 job.advance(keys.len() as u64);
                 let end = after.is_none().then_some(keys.len());
                 scanner.scan(&keys, end.as_slice(), after.unwrap_or([0; LIMBS]), &mut parts);
-                columns.append(&Vec::from_iter(parts.into_iter().map(PackedBuilder::finish)), job)
+                columns
+                    .append(&parts.into_iter().map(PackedBuilder::finish).collect::<Vec<_>>(), job)
             },
         )
         .map(drop)

@@ -1,6 +1,6 @@
 //! Many strings in one allocation.
 
-use crate::hardware::{append_bytes, padded};
+use crate::hardware::{append_bytes, padded, prefetch};
 
 /// Words end to end, in the order in which they were added.
 #[derive(Clone, Debug)]
@@ -65,11 +65,22 @@ impl WordList {
         (0..self.len()).map(|place| self.word(place))
     }
 
-    /// The place of every word, in code point order.
-    pub fn order(&self) -> Vec<u32> {
+    /// The words in code point order, and the place that each had.
+    pub fn sorted(self) -> (Self, Vec<u32>) {
         let mut order: Vec<(u64, u32)> = (0..self.len() as u32).map(|place| (0, place)).collect();
         self.sort(&mut order, 0);
-        order.iter().map(|entry| entry.1).collect()
+        let places: Vec<u32> = order.iter().map(|entry| entry.1).collect();
+        drop(order);
+        let mut sorted = Self::default();
+        sorted.text.reserve(self.text.len() + 16);
+        sorted.bounds.reserve(self.len());
+        for (at, &place) in places.iter().enumerate() {
+            let ahead = |steps: usize| places.get(at + steps).map_or(0, |&place| place as usize);
+            prefetch(&self.bounds, ahead(16));
+            prefetch(&self.text, self.bounds[ahead(8)]);
+            sorted.push(self.word(place as usize));
+        }
+        (sorted, places)
     }
 
     /// Sorts words that agree before `offset`, eight bytes at a time.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::{PyList, PyString, PyTuple};
 
 use super::convert::{Count, Text, Threads, bundled, iterate, owned, warn};
 use super::job::Call;
@@ -18,19 +18,21 @@ use crate::memory::Memory;
 use crate::ngram::WordList;
 use crate::parallel::Job;
 use crate::text::{Splitter, Tokenizer};
-use crate::words::{Listing, Model, Query, Sampling};
+use crate::words::{Listing, Model, Query, Sampling, sentences};
 
 /// Split `text` into sentences of tokens, as training does.
 #[pyfunction]
 #[pyo3(signature = (text, tokenizer = "words", *, paragraphs = false))]
-pub fn tokenize(
-    py: Python<'_>,
+pub fn tokenize<'py>(
+    py: Python<'py>,
     text: Text<'_>,
     tokenizer: &str,
     paragraphs: bool,
-) -> PyResult<Vec<Vec<String>>> {
+) -> PyResult<Vec<Bound<'py, PyList>>> {
     let tokenizer = Tokenizer { splitter: Splitter::named(tokenizer)?, paragraphs };
-    Ok(py.detach(|| tokenizer.sentences(&text)))
+    let (words, sentences) = Call::single().run(py, |job| sentences(tokenizer, &text, job))?;
+    let words: Vec<_> = words.iter().map(|word| PyString::new(py, word)).collect();
+    sentences.iter().map(|ids| PyList::new(py, ids.iter().map(|&id| &words[id as usize]))).collect()
 }
 
 /// An n-gram model of words. It never changes, and threads may share it.
@@ -292,6 +294,11 @@ impl PyWordModel {
 
     fn __contains__(&self, word: Text<'_>) -> bool {
         self.model.knows(&word)
+    }
+
+    /// Dask goes by this when it places results, and spills them.
+    fn __sizeof__(&self) -> usize {
+        self.model.sections().size()
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{BOS, EOS, Gap, compose, pieces, trim_end, trim_start, words};
+use super::{BOS, EOS, Gap, compose, pieces, trim_start, words};
 use crate::Result;
 use crate::error::choose;
 
@@ -103,18 +103,6 @@ impl Tokenizer {
             }
             self.split(&text[piece], &mut emit);
         }
-    }
-
-    /// The sentences of a whole text.
-    pub fn sentences(self, text: &str) -> Vec<Vec<String>> {
-        let mut sentences = vec![Vec::new()];
-        self.scan(trim_end(text), |token| match token {
-            Token::Word(word) => sentences.last_mut().expect("never empty").push(word.to_owned()),
-            Token::Marker(_) => {}
-            Token::End => sentences.push(Vec::new()),
-        });
-        sentences.retain(|sentence| !sentence.is_empty());
-        sentences
     }
 
     /// Appends a token to a text.

@@ -73,6 +73,20 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return Cow::Owned(text.to_ascii_lowercase());
     }
+    // Capitals, numerals, circled letters, quotes and invisible marks are all that can change.
+    let may_change = |c| {
+        use GeneralCategory::{
+            Format, LetterNumber, OtherSymbol, TitlecaseLetter, Unassigned, UppercaseLetter,
+        };
+        let category = CodePointMapData::<GeneralCategory>::new().get(c);
+        matches!(
+            category,
+            UppercaseLetter | TitlecaseLetter | LetterNumber | OtherSymbol | Unassigned | Format
+        ) || matches!(c, '\u{2018}' | '\u{2019}')
+    };
+    if !text.chars().any(may_change) {
+        return compose(text);
+    }
     let plain = |c| match c {
         '\u{AD}' | '\u{2060}' | '\u{FEFF}' => None,
         '\u{2018}' | '\u{2019}' => Some('\''),
@@ -81,7 +95,7 @@ pub fn fold(text: &str) -> Cow<'_, str> {
         _ => Some(c),
     };
     let lower = compose(text).chars().filter_map(plain).collect::<String>().to_lowercase();
-    Cow::Owned(compose(&lower).into_owned())
+    Cow::Owned(if let Cow::Owned(composed) = compose(&lower) { composed } else { lower })
 }
 
 /// Emits the tokens of a piece of text.

@@ -116,7 +116,10 @@ fn chunks<'a, 'b: 'a>(
 ) -> Result<Box<dyn Iterator<Item = Result<Chunk>> + 'a>> {
     match texts {
         Texts::Files(spans, decoding) => {
-            job.stage("reading", check_inputs(&Vec::from_iter(spans.iter().map(|it| &it.path)))?);
+            job.stage(
+                "reading",
+                check_inputs(&spans.iter().map(|it| &it.path).collect::<Vec<_>>())?,
+            );
             Ok(Box::new(spans.iter().flat_map(move |span| {
                 let opened = span.open(decoding, job).and_then(Input::expect_text);
                 // A part may well be empty when the file is not.

@@ -79,9 +79,7 @@ impl Encoder {
     /// Ends the encoder's work.
     pub fn into_sorted(self) -> Sorted {
         drop(self.cache);
-        let (own, mut words) = (self.words.into_words(), WordList::default());
-        let ids = own.order();
-        ids.iter().for_each(|&id| words.push(own.word(id as usize)));
+        let (words, ids) = self.words.into_words().sorted();
         Sorted { words, counts: Packed::of(ids.iter().map(|&id| self.counts[id as usize])), ids }
     }
 
@@ -167,4 +165,16 @@ impl Encoder {
         }
         ids.truncate(kept);
     }
+}
+
+/// The distinct tokens of a whole text, and each sentence as places among those.
+pub fn sentences(
+    tokenizer: Tokenizer,
+    text: &str,
+    job: &Job<'_>,
+) -> Result<(WordList, Vec<Vec<u32>>)> {
+    let mut encoder = Encoder::new(tokenizer);
+    let ids = encoder.encode(&Chunk { text: [text, "\n"].concat(), first: true }, job)?;
+    let sentences = ids.split(|&id| id == BOUNDARY).filter(|ids| !ids.is_empty());
+    Ok((encoder.words.into_words(), sentences.map(Vec::from).collect()))
 }

@@ -1,8 +1,10 @@
 //! Samples text from a model.
 //!
 //! A word is drawn by choosing an order by the total weight of its followers, then a follower,
-//! and trying again if a longer context also lists that word. That is exact, and never looks at
-//! the whole vocabulary more than once.
+//! and trying again if a longer context also lists that word. That is exact, and the weights of
+//! a group of followers are added up only once.
+
+use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
 
@@ -14,6 +16,8 @@ use crate::{Error, Result};
 
 /// Draws after which the likeliest word is taken. Only odd ARPA models need more than a few.
 const ATTEMPTS: usize = 1000;
+/// The most memory that urns keep from one call to the next.
+const SPARE_BYTES: usize = 64 << 20;
 
 /// How text is sampled.
 #[derive(Clone, Copy, Debug)]
@@ -34,12 +38,30 @@ struct Urn {
     running: Vec<f64>,
 }
 
+/// The urns of one temperature.
+#[derive(Default)]
+struct Urns {
+    temperature: f64,
+    /// By depth and first node.
+    filled: HashMap<(usize, usize), Urn>,
+    bytes: usize,
+}
+
+/// The urns that earlier calls have filled. A call that finds them in use fills its own.
+#[derive(Clone, Default)]
+pub struct Spare(Arc<Mutex<Urns>>);
+
+impl std::fmt::Debug for Spare {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Spare")
+    }
+}
+
 struct Sampler<'a> {
     model: &'a Model,
     sampling: Sampling,
     draws: u64,
-    /// By depth and first node.
-    urns: HashMap<(usize, usize), Urn>,
+    urns: &'a mut Urns,
 }
 
 impl Model {
@@ -51,7 +73,13 @@ impl Model {
                 sampling.temperature
             )));
         }
-        let mut sampler = Sampler { model: self, sampling, draws: 0, urns: HashMap::new() };
+        let (mut spare, mut own) = (self.urns.0.try_lock().ok(), Urns::default());
+        let urns = spare.as_deref_mut().unwrap_or(&mut own);
+        if urns.temperature.to_bits() != sampling.temperature.to_bits() || urns.bytes > SPARE_BYTES
+        {
+            *urns = Urns { temperature: sampling.temperature, ..Urns::default() };
+        }
+        let mut sampler = Sampler { model: self, sampling, draws: 0, urns };
         let (mut sentence, mut text) = (self.current_sentence(start), start.to_owned());
         for _ in 0..sampling.max_words {
             job.check()?;
@@ -93,8 +121,11 @@ impl Sampler<'_> {
         for (depth, group) in followers.iter().enumerate().rev().filter(|_| temperature > 1e-6) {
             let key = (depth, group.nodes.start);
             if !group.nodes.is_empty() {
-                let urn =
-                    self.urns.entry(key).or_insert_with(|| urn(model, depth, group, temperature));
+                let Urns { filled, bytes, .. } = self.urns;
+                let urn = filled.entry(key).or_insert_with(|| {
+                    *bytes += 8 * group.nodes.len() + 2 * size_of::<Urn>();
+                    urn(model, depth, group, temperature)
+                });
                 orders.extend(urn.log_total.is_finite().then_some((key, urn.log_total + backoff)));
             }
             // Counts of different orders cannot be compared, so the longest context decides.
@@ -107,7 +138,7 @@ impl Sampler<'_> {
         for _ in (0..ATTEMPTS).take_while(|_| by_order.log_total.is_finite()) {
             let key @ (depth, first) = orders[by_order.pick(self.uniform())].0;
             let share = self.uniform();
-            let id = model.trie.id(depth, first + self.urns[&key].pick(share));
+            let id = model.trie.id(depth, first + self.urns.filled[&key].pick(share));
             if !model.trie.follows_longer(followers, depth, id) {
                 return Some(id);
             }

@@ -111,7 +111,7 @@ impl Model {
                     ngrams.push(&text[1..]);
                 }
             }
-            Ok(work(&ngrams, &Vec::from_iter(nodes.iter().map(|&node| count(node)))))
+            Ok(work(&ngrams, &nodes.iter().map(|&node| count(node)).collect::<Vec<_>>()))
         };
         job.pipeline(nodes.chunks(job.grain(BATCH)).map(Ok), |_| (), spell, sink).map(drop)
     }

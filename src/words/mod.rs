@@ -22,6 +22,7 @@ mod train;
 pub use arpa::is_arpa_name;
 pub use cluster::Plan;
 pub use corpus::{Corpus, Review, Texts};
+pub use encode::sentences;
 pub use evaluate::Evaluation;
 pub use generate::Sampling;
 pub use listing::Listing;

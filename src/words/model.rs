@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::generate::Spare;
 use super::ranking::Ranking;
 use super::spellings::Spellings;
 use super::{Rare, Settings, Smoothing, arpa};
@@ -20,6 +21,7 @@ pub struct Model {
     pub(super) ranking: Ranking,
     pub(super) special: Special,
     pub(super) spellings: Spellings,
+    pub(super) urns: Spare,
 }
 
 /// The ids of the tokens that are not words.
@@ -43,7 +45,15 @@ impl Model {
     pub(super) fn new(settings: Settings, vocab: Vocab, trie: Trie, job: &Job<'_>) -> Result<Self> {
         let ranking = Ranking::new(&trie, job)?;
         let special = Special::find(&vocab).expect("markers are always kept");
-        Ok(Self { settings, vocab, trie, ranking, special, spellings: Spellings::default() })
+        Ok(Self {
+            settings,
+            vocab,
+            trie,
+            ranking,
+            special,
+            spellings: Spellings::default(),
+            urns: Spare::default(),
+        })
     }
 
     /// Maps a model file into memory, or reads an ARPA file. Also returns notes on the latter.
@@ -99,6 +109,7 @@ impl Model {
         Ok(Self {
             ranking: Ranking::read(file, &trie)?,
             spellings: Spellings::read(file)?,
+            urns: Spare::default(),
             settings,
             vocab,
             trie,

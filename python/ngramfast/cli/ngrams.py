@@ -42,4 +42,6 @@ def run(args: Namespace) -> None:
     if args.coverage:
         write_rows(["words", "share"], [row[::-1] for row in model.coverage()], args.json)
     else:
-        write_ngrams(model, args.order, args.top or None, special=not args.words_only, json=args.json)
+        write_ngrams(
+            model, args.order, args.top or None, special=not args.words_only, json=args.json
+        )

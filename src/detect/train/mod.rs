@@ -38,7 +38,7 @@ impl Model {
     /// Trains on every file below `folder`, each named by its label.
     pub fn train(folder: &Path, recipe: &Recipe, job: &Job<'_>) -> Result<Self> {
         let labels = folder::labels(folder, recipe)?;
-        let alphabet = Alphabet::new();
+        let alphabet = Alphabet::current();
         job.stage("reading", labels.len() as u64);
         let learned = job.map(&labels, |label| {
             let lexicons =

@@ -12,7 +12,9 @@ const SPELLED: usize = 2000;
 pub fn of(lexicon: &Lexicon, class: usize, width: usize, model: &Model) -> Profile {
     let mut shares = [0.0; RELATIONS];
     for entry in &lexicon.entries {
-        if let Some(relation) = relation(&model.words, entry.key, class, width) {
+        if let Some(relation) =
+            model.words.find(entry.key).map(|it| relation(&model.words, it, class, width))
+        {
             shares[relation as usize] += f64::from(entry.frequency);
         }
     }

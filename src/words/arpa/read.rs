@@ -208,10 +208,8 @@ fn first_level(
             weights.push(Weights { prob: MISSING_UNK, backoff: 0.0, line: 0 });
         }
     }
-    let order = words.order();
-    let (old, weights) = (words, Vec::from_iter(order.iter().map(|&at| weights[at as usize])));
-    let mut words = WordList::with_capacity(old.text_len());
-    order.iter().for_each(|&at| words.push(old.word(at as usize)));
+    let (words, places) = words.sorted();
+    let weights: Vec<Weights> = places.iter().map(|&at| weights[at as usize]).collect();
     if let Some(id) = (1..words.len()).find(|&id| words.bytes(id) == words.bytes(id - 1)) {
         return Err(duplicate(section.file, [weights[id - 1], weights[id]]));
     }

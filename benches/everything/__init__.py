@@ -1,0 +1,1 @@
+"""Every feature through every interface, at three sizes, beside a peer or a baseline."""

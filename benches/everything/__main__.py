@@ -1,0 +1,136 @@
+"""Times every feature on 1 kB, 1 MB and 10 MB of text.
+
+    python -m benches.everything [PATTERN] [--chart FILE]
+
+The peer is timed on the first two sizes. Growth is the time for the third over that for the second.
+"""
+
+import argparse
+import contextlib
+import http.client
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benches.everything.cases import CASES, Calls, Case
+from benches.everything.inputs import SIZES, Text
+from benches.harness import NGRAMFAST, duration, race, start
+
+# Sorting, and leaving the processor's caches, may cost this much more than the tenfold input.
+MAX_GROWTH = 20
+
+
+def best(call: Callable[[], object], text: Text) -> float:
+    """The best of as many runs as fit in a moment. Each writes a file that does not exist yet."""
+    times: list[float] = []
+    begun = time.perf_counter()
+    while len(times) < 2 or (time.perf_counter() - begun < 0.25 and len(times) < 100):
+        for output in text.folder.glob("output*"):
+            output.unlink()
+        times += race(call, rounds=1)
+    return min(times)
+
+
+@contextlib.contextmanager
+def server() -> Iterator[int]:
+    with subprocess.Popen([NGRAMFAST, "serve", "--port", "0"], stderr=subprocess.PIPE) as process:
+        assert process.stderr is not None
+        try:
+            yield int(re.findall(rb":(\d+)/", process.stderr.readline())[0])
+        finally:
+            process.terminate()
+
+
+def interfaces(calls: Calls, port: int) -> dict[str, Callable[[], object] | None]:
+    def command() -> None:
+        with open(calls.stdin or "/dev/null", "rb") as stdin:  # noqa: PTH123
+            streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            subprocess.check_call([NGRAMFAST, *map(str, calls.command)], stdin=stdin, **streams)  # type: ignore[arg-type]
+
+    method, fields = calls.http or ("", {})
+    body = json.dumps(fields, ensure_ascii=False).encode()
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+
+    def request() -> None:
+        connection.request("POST", f"/api/{method}", body)
+        response = connection.getresponse()
+        if not response.read() or response.status != 200:
+            sys.exit(f"/api/{method} answered {response.status}")
+
+    return {
+        "Python": calls.python,
+        "CLI": command if calls.command else None,
+        "HTTP": request if calls.http else None,
+    }
+
+
+def measure(case: Case, texts: list[Text], port: int) -> dict[str, list[float]]:
+    """The times at each size, by interface."""
+    times: dict[str, list[float]] = {}
+    for text in texts:
+        calls = case.prepare(text)
+        peer = None if text is texts[-1] else calls.baseline()
+        for name, call in (interfaces(calls, port) | {"peer": peer}).items():
+            if call is not None:
+                times.setdefault(name, []).append(best(call, text))
+    return times
+
+
+def chart(ratios: dict[str, float], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((8, 0.21 * len(ratios) + 0.8), layout="constrained")
+    axes = figure.subplots()
+    names = sorted(ratios, key=ratios.__getitem__)
+    bars = axes.barh(names, [ratios[name] - 1 for name in names], left=1, color="#2563c9")
+    axes.bar_label(bars, [f"{ratios[name]:.1f}" for name in names], padding=3, fontsize=8)
+    axes.set(xscale="log", xlabel="Times faster than the peer, on 1 MB", ymargin=0.01, xmargin=0.08)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=100)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="time only the matching features")
+    parser.add_argument("--chart", type=Path)
+    args, ratios, missed = parser.parse_args(), {}, False
+    warnings.simplefilter("ignore", UserWarning)
+    (bare,) = race(start([sys.executable, "-c", "pass"]), rounds=20)
+    print("| Feature | Input | Python | CLI | HTTP | Growth | Peer | Faster, 1 kB | Faster, 1 MB |")
+    print("|---" * 9 + "|")
+    with server() as port:
+        for case in (case for case in CASES if re.search(args.pattern, case.feature)):
+            with tempfile.TemporaryDirectory() as folder:
+                texts = [
+                    Text(case.language, case.form, SIZES[it], Path(folder, it)) for it in SIZES
+                ]
+                times = measure(case, texts, port)
+            peer = times.pop("peer")
+            # A job that only the command does is set beside a script, which must start too.
+            own, extra = (times["Python"], 0.0) if "Python" in times else (times["CLI"], bare)
+            tiny, usual = ((theirs + extra) / ours for theirs, ours in zip(peer, own, strict=False))
+            growth = max(it[2] / it[1] for it in times.values())
+            name = case.language if case.form == "plain" else case.form
+            ratios[f"{case.feature}, {name} ({case.peer})"] = usual
+            missed |= min(tiny, usual) < 1 or growth > MAX_GROWTH
+            cells = [
+                " / ".join(map(duration, times.get(it, []))) for it in ("Python", "CLI", "HTTP")
+            ]
+            marked = [f"{it:.1f}" if it >= 1 else f"**{it:.2f}**" for it in (tiny, usual)]
+            row = [case.feature, name, *cells, f"{growth:.0f}", case.peer, *marked]
+            print("|", " | ".join(row), "|", flush=True)
+    if args.chart:
+        chart(ratios, args.chart)
+    sys.exit(int(missed))
+
+
+if __name__ == "__main__":
+    main()
