@@ -20,7 +20,7 @@ from pathlib import Path
 
 from benches.everything.cases import CASES, Calls, Case
 from benches.everything.inputs import SIZES, Text
-from benches.harness import NGRAMFAST, duration, race, start
+from benches.harness import NGRAMFAST, duration, race
 
 # Sorting, and leaving the processor's caches, may cost this much more than the tenfold input.
 MAX_GROWTH = 20
@@ -103,7 +103,6 @@ def main() -> None:
     parser.add_argument("--chart", type=Path)
     args, ratios, missed = parser.parse_args(), {}, False
     warnings.simplefilter("ignore", UserWarning)
-    (bare,) = race(start([sys.executable, "-c", "pass"]), rounds=20)
     print("| Feature | Input | Python | CLI | HTTP | Growth | Peer | Faster, 1 kB | Faster, 1 MB |")
     print("|---" * 9 + "|")
     with server() as port:
@@ -114,9 +113,8 @@ def main() -> None:
                 ]
                 times = measure(case, texts, port)
             peer = times.pop("peer")
-            # A job that only the command does is set beside a script, which must start too.
-            own, extra = (times["Python"], 0.0) if "Python" in times else (times["CLI"], bare)
-            tiny, usual = ((theirs + extra) / ours for theirs, ours in zip(peer, own, strict=False))
+            own = times.get("Python") or times["CLI"]
+            tiny, usual = (theirs / ours for theirs, ours in zip(peer, own, strict=False))
             growth = max(it[2] / it[1] for it in times.values())
             name = case.language if case.form == "plain" else case.form
             ratios[f"{case.feature}, {name} ({case.peer})"] = usual

@@ -2,6 +2,7 @@
 
 import importlib.util
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,6 @@ from typing import Any
 import eldc
 import fasttext
 import kenlm
-import orjson
 import pycld2
 
 import ngramfast as nf
@@ -21,6 +21,7 @@ from benches.everything import baselines
 from benches.everything.inputs import Text
 from benches.harness import DATA
 from benches.kenlm_programs import program
+from benches.pipelines import BY_LANGUAGE
 from benches.prediction import dict_predictor
 
 SCRIPTS = ["English", "Russian", "Chinese", "Arabic", "Hindi"]
@@ -177,8 +178,10 @@ def convert(t: Text) -> Calls:
 
 def score(t: Text) -> Calls:
     path, arpa = (t.train(name, t.other, "kneser-ney") for name in ("model", "model.arpa"))
+    silent = kenlm.Config()
+    silent.show_progress, silent.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     return Calls(
-        lambda: each(kenlm.Model(str(arpa)).score, t.lines),
+        lambda: each(kenlm.Model(str(arpa), silent).score, t.lines),
         partial(nf.WordModel.load(path).score_many, t.lines),
         ["score", "-m", path, t.plain],
     )
@@ -240,15 +243,10 @@ def ngrams(t: Text) -> Calls:
 
 
 def filter_records(t: Text) -> Calls:
-    def loop(detect: Callable[[str], str]) -> Callable[[], None]:
-        def run() -> None:
-            with t.records.open("rb") as lines, t.output.open("wb") as kept:
-                kept.writelines(it for it in lines if detect(orjson.loads(it)["text"]) == "ru")
-
-        return run
-
-    command = ["filter", t.records, "--keep", "ru", "-o", t.output]
-    return Calls(lambda: loop(eldc_detect()), None, command)
+    return Calls(
+        lambda: quietly(sys.executable, "-c", BY_LANGUAGE, t.records, t.output),
+        command=["filter", t.records, "--keep", "en,fr", "-o", t.output],
+    )
 
 
 CASES = [

@@ -41,7 +41,7 @@ impl<const LIMBS: usize> Gathering<'_, LIMBS> {
             let end = huge.unwrap_or(buckets);
             let batches = std::iter::from_fn(|| {
                 let start = Some(first).filter(|&start| start < end)?;
-                let full = starts[start] + job.grain(BATCH).min(most / 8);
+                let full = starts[start] + job.grain(job.at_a_time(BATCH, 8 * bytes));
                 first += starts[start + 1..=end].partition_point(|&end| end <= full).max(1);
                 Some(start..first)
             });

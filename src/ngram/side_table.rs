@@ -22,9 +22,11 @@ impl<const RATIO: usize, const LEAST: usize> SideTable<RATIO, LEAST> {
         fill: impl Fn(Range<usize>, &mut [u32]) + Sync,
         job: &Job<'_>,
     ) -> Result<Self> {
-        let all = (0..1, 0..trie.len(0));
-        let tasks: Vec<_> =
-            if depth == 0 { vec![all] } else { trie.families(depth, job.grain(1 << 16)).collect() };
+        let families = (depth > 0).then(|| trie.families(depth, job.grain(1 << 16)));
+        let tasks = (depth == 0)
+            .then_some((0..1, 0..trie.len(0)))
+            .into_iter()
+            .chain(families.into_iter().flatten());
         let below = |parents| {
             if depth == 0 { 0..trie.len(0) } else { trie.descendants(depth - 1, parents) }
         };
