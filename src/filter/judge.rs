@@ -51,7 +51,8 @@ impl<'a> Rules<'a> {
         let Some(scorer) = self.scorer else { return verdicts };
         let open = texts.iter().zip(&mut verdicts).filter(|it| fully || it.1.rejection.is_none());
         let (texts, open): (Vec<&str>, Vec<_>) = open.unzip();
-        for (verdict, totals) in open.into_iter().zip(scorer.totals(texts.into_iter(), Ends::BOTH))
+        for (verdict, totals) in
+            open.into_iter().zip(scorer.start().totals(texts.into_iter(), Ends::BOTH))
         {
             let perplexity = if totals.has_words() { totals.perplexity(true) } else { f64::NAN };
             let rejection = self.max_perplexity.and_then(|limit| match perplexity {

@@ -12,7 +12,7 @@ use super::results::{PyEvaluation, PyMeasurement};
 use super::words::PyWordModel;
 use crate::io::{Decoding, Output};
 use crate::ngram::WordList;
-use crate::words::{Ends, Report, Texts, Totals};
+use crate::words::{Ends, Report, Scoring, Texts, Totals};
 
 /// Write the score of each line of `files` to stdout; or, for a `summary`, return their sum.
 #[pyfunction]
@@ -51,17 +51,17 @@ impl PyWordModel {
         let (py, scorer, call) = (texts.py(), self.model.scorer()?, Call::new(threads, false));
         let texts = Column::new(texts)?;
         call.run(py, |job| {
-            let score = |(): &mut (), batch: Batch<WordList>| {
+            let score = |scoring: &mut Scoring<'_>, batch: Batch<WordList>| {
                 let texts = batch.texts();
                 let mut totals =
-                    scorer.totals(texts.iter().flatten().map(|it| &**it), ends).into_iter();
+                    scoring.totals(texts.iter().flatten().map(|it| &**it), ends).into_iter();
                 Ok(texts.iter().map(|text| text.as_ref().and_then(|_| totals.next())).collect())
             };
             let keep = |totals| {
                 keep(totals);
                 Ok(())
             };
-            job.pipeline(texts.batches(&call), |_| (), score, keep).map(drop)
+            job.pipeline(texts.batches(&call), |_| scorer.start(), score, keep).map(drop)
         })
     }
 }
@@ -71,7 +71,8 @@ impl PyWordModel {
     /// The log10 probability of `text`, with `bos` before it and `eos` after it.
     #[pyo3(signature = (text, *, bos = true, eos = true))]
     fn score(&self, text: Text<'_>, bos: bool, eos: bool) -> PyResult<f64> {
-        Ok(self.model.scorer()?.totals(std::iter::once(&*text), Ends { bos, eos })[0].log10_prob)
+        Ok(self.model.scorer()?.start().totals(std::iter::once(&*text), Ends { bos, eos })[0]
+            .log10_prob)
     }
 
     /// `score` for each of `texts`, on all cores unless `threads` says otherwise.

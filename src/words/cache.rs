@@ -1,13 +1,21 @@
-//! Remembers what short pieces of text stood for when they last occurred.
+//! Turns text into ids, remembering what short pieces stood for when they last occurred.
+//!
+//! Most pieces have occurred shortly before, so the tokenizer and the vocabulary are needed only
+//! for the rest. That makes every tokenizer nearly as fast as the simplest.
 
 use std::ops::Range;
 
 use crate::hardware::{mix, padded, prefetch};
-use crate::parallel::Job;
+use crate::text::{Gap, Token, Tokenizer, pieces};
 
 /// A key is a piece of fewer bytes than this, and its length in the last byte.
 const KEY_BYTES: usize = 24;
-const MAX_ENTRIES: usize = 1 << 17;
+/// The most entries that are worth having.
+pub const MAX_ENTRIES: usize = 1 << 17;
+/// Pieces whose entries are requested from memory together.
+const BATCH: usize = 64;
+/// The second id of a piece that has only one.
+const NO_ID: u32 = u32::MAX;
 
 type Key = [u64; 3];
 
@@ -15,7 +23,7 @@ type Key = [u64; 3];
 #[repr(align(32))]
 struct Entry {
     key: Key,
-    value: [u32; 2],
+    ids: [u32; 2],
 }
 
 /// A piece, and the one entry that may hold it.
@@ -25,45 +33,122 @@ pub struct Place {
     slot: usize,
 }
 
-/// Two numbers for each of the latest pieces.
+/// Gives ids to the tokens that the cache lacks.
+pub trait Numbering {
+    /// The id of a token, unless it is dropped.
+    fn id(&mut self, token: Token<'_>) -> Option<u32>;
+
+    /// Notes that the cache now has these ids in this place.
+    fn cached(&mut self, _place: Place, _ids: [u32; 2]) {}
+}
+
+/// The ids of the latest pieces that have one or two.
 #[derive(Default)]
 pub struct Cache {
     entries: Vec<Entry>,
     bytes_seen: usize,
+    batch: Vec<(Gap, Range<usize>, Place)>,
 }
 
 impl Cache {
     /// Prepares for `bytes` more text. The cache grows with the text, so a short one is cheap.
-    pub fn expect(&mut self, bytes: usize, job: &Job<'_>) {
-        self.bytes_seen += bytes;
-        let len = job.grain((self.bytes_seen / 32 + 1).min(MAX_ENTRIES)).next_power_of_two();
-        if len > self.entries.len() {
-            self.entries = vec![Entry::default(); len];
-        }
-    }
-
-    /// The place of a `piece` of `text`, which starts loading.
-    #[inline(always)]
-    pub fn locate(&self, text: &str, piece: Range<usize>) -> Place {
-        let key = key(text.as_bytes(), piece);
-        let slot = hash(key) as usize & (self.entries.len() - 1);
-        prefetch(&self.entries, slot);
-        Place { key, slot }
-    }
-
-    /// What was stored for a piece, if it is still there.
-    #[inline(always)]
-    pub fn get(&self, Place { key, slot }: Place) -> Option<[u32; 2]> {
-        let entry = &self.entries[slot];
-        ((0..3).fold(0, |bits, at| bits | entry.key[at] ^ key[at]) == 0).then_some(entry.value)
-    }
-
-    /// Stores a piece's value, unless the piece is too long.
     #[inline]
-    pub fn set(&mut self, Place { key, slot }: Place, value: [u32; 2]) {
-        if key[2] >> 56 <= KEY_BYTES as u64 {
-            self.entries[slot] = Entry { key, value };
+    pub fn expect(&mut self, bytes: usize, most_entries: usize) {
+        self.bytes_seen += bytes;
+        let len = (self.bytes_seen / 32 + 1).min(most_entries).next_power_of_two();
+        if len > self.entries.len() {
+            let old = std::mem::replace(&mut self.entries, vec![Entry::default(); len]);
+            for entry in old.into_iter().filter(|entry| entry.key != [0; 3]) {
+                self.entries[hash(entry.key) as usize & (len - 1)] = entry;
+            }
         }
+    }
+
+    /// Appends the ids of `text`. A gap at its end closes a sentence.
+    #[inline]
+    pub fn translate(
+        &mut self,
+        tokenizer: Tokenizer,
+        text: &str,
+        numbering: &mut impl Numbering,
+        ids: &mut Vec<u32>,
+    ) {
+        let pieces =
+            pieces(text).map(|(gap, it)| (if it.is_empty() { Gap::Paragraph } else { gap }, it));
+        let split =
+            |piece: &str, emit: &mut dyn FnMut(Token<'_>)| tokenizer.split(piece, &mut { emit });
+        self.translate_pieces(text, pieces, |gap| tokenizer.separator(gap), split, numbering, ids);
+    }
+
+    /// Appends the ids of some `pieces` of `text`, and those of the gap before each.
+    #[inline(always)]
+    pub fn translate_pieces(
+        &mut self,
+        text: &str,
+        mut pieces: impl Iterator<Item = (Gap, Range<usize>)>,
+        separator: impl Fn(Gap) -> Option<Token<'static>>,
+        split: impl Fn(&str, &mut dyn FnMut(Token<'_>)),
+        numbering: &mut impl Numbering,
+        ids: &mut Vec<u32>,
+    ) {
+        let (mut batch, silent_space) =
+            (std::mem::take(&mut self.batch), separator(Gap::Space).is_none());
+        batch.reserve(BATCH);
+        loop {
+            for (gap, piece) in pieces.by_ref().take(BATCH) {
+                let key = key(text.as_bytes(), piece.clone());
+                let slot = hash(key) as usize & (self.entries.len() - 1);
+                prefetch(&self.entries, slot);
+                batch.push((gap, piece, Place { key, slot }));
+            }
+            let is_last = batch.len() < BATCH;
+            for (gap, piece, place) in batch.drain(..) {
+                if !(gap == Gap::Space && silent_space) {
+                    ids.extend(separator(gap).and_then(|token| numbering.id(token)));
+                }
+                let Entry { key, ids: known } = &self.entries[place.slot];
+                if (0..3).fold(0, |bits, at| bits | key[at] ^ place.key[at]) == 0 {
+                    ids.extend_from_slice(known);
+                    ids.truncate(ids.len() - usize::from(known[1] == NO_ID));
+                } else {
+                    self.miss(&text[piece], place, &split, numbering, ids);
+                }
+            }
+            if is_last {
+                break;
+            }
+        }
+        self.batch = batch;
+    }
+
+    #[inline(never)]
+    fn miss(
+        &mut self,
+        piece: &str,
+        place: Place,
+        split: impl Fn(&str, &mut dyn FnMut(Token<'_>)),
+        numbering: &mut impl Numbering,
+        ids: &mut Vec<u32>,
+    ) {
+        let (start, mut dropped) = (ids.len(), false);
+        split(piece, &mut |token| match numbering.id(token) {
+            Some(id) => ids.push(id),
+            None => dropped = true,
+        });
+        let ids = match ids[start..] {
+            _ if dropped || piece.len() >= KEY_BYTES => return,
+            [only] => [only, NO_ID],
+            [first, second] => [first, second],
+            _ => return,
+        };
+        self.entries[place.slot] = Entry { key: place.key, ids };
+        numbering.cached(place, ids);
+    }
+
+    /// Stores other ids for a piece.
+    #[inline]
+    pub fn correct(&mut self, Place { key, slot }: Place, ids: [u32; 2]) {
+        self.entries[slot] = Entry { key, ids };
     }
 }
 

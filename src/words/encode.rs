@@ -1,24 +1,22 @@
 //! Turns chunks of text into ids, one thread's worth.
-//!
-//! Most pieces of a corpus have occurred shortly before, so their ids come from a cache and the
-//! tokenizer runs only for the rest. That makes every tokenizer nearly as fast as the simplest.
+
+use std::mem::take;
 
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::cache::{Cache, Place};
+use super::cache::{Cache, MAX_ENTRIES, Numbering};
 use super::lexicon::footprint;
 use crate::Result;
 use crate::io::{Chunk, Packed};
 use crate::ngram::{Interner, WordList};
 use crate::parallel::Job;
-use crate::text::{BOS, EOS, Gap, Token, Tokenizer, UNK, pieces, trim_start};
+use crate::text::{BOS, EOS, Token, Tokenizer, UNK, is_space, trim_start};
 
 /// The id of a sentence boundary in every encoder.
 pub const BOUNDARY: u32 = 0;
-const NO_ID: u32 = u32::MAX;
-/// Pieces whose cache entries are requested from memory together.
-const BATCH: usize = 64;
+/// Bytes encoded between two looks at whether to stop.
+const PART: usize = 1 << 20;
 /// One forgotten word in this many is remembered.
 const SAMPLING: usize = 64;
 
@@ -85,77 +83,28 @@ impl Encoder {
 
     /// The ids of a chunk, with no two boundaries in a row.
     pub fn encode(&mut self, chunk: &Chunk, job: &Job<'_>) -> Result<Vec<u32>> {
-        let text = if chunk.first { trim_start(&chunk.text) } else { &chunk.text };
-        self.cache.expect(text.len(), job);
-
-        let mut ids = Vec::with_capacity(text.len() / 4 + 2);
+        let mut text = if chunk.first { trim_start(&chunk.text) } else { &chunk.text };
+        let (mut ids, mut cache) = (Vec::with_capacity(text.len() / 4 + 2), take(&mut self.cache));
+        cache.expect(text.len(), job.grain(MAX_ENTRIES));
         ids.extend(chunk.first.then_some(BOUNDARY));
-        let (mut pieces, mut batch) = (pieces(text), Vec::with_capacity(BATCH));
-        let silent_space = self.tokenizer.separator(Gap::Space).is_none();
-        for round in 1_usize.. {
-            batch.extend(
-                pieces
-                    .by_ref()
-                    .take(BATCH)
-                    .map(|(gap, piece)| (gap, piece.clone(), self.cache.locate(text, piece))),
-            );
-            if batch.is_empty() {
-                break;
-            }
-            for (gap, piece, place) in batch.drain(..) {
-                // Only the last chunk of a text ends with a gap.
-                let gap = if piece.is_empty() { Gap::Paragraph } else { gap };
-                if !(gap == Gap::Space && silent_space) {
-                    self.tokenizer
-                        .separator(gap)
-                        .into_iter()
-                        .for_each(|token| self.push(token, &mut ids));
-                }
-                if let Some(known) = self.cache.get(place) {
-                    ids.extend_from_slice(&known);
-                    ids.truncate(ids.len() - usize::from(known[1] == NO_ID));
-                } else {
-                    self.miss(&text[piece], place, &mut ids, job)?;
-                }
-            }
-            if round % 1024 == 0 {
-                job.check()?;
-            }
+        while !text.is_empty() {
+            job.check()?;
+            // A part ends where a gap begins, since only the last chunk of a text ends with one.
+            let mut pairs = text.as_bytes().windows(2).enumerate().skip(PART);
+            let gap = pairs.find(|(_, pair)| !is_space(pair[0]) && is_space(pair[1]));
+            let part;
+            (part, text) = text.split_at(gap.map_or(text.len(), |gap| gap.0 + 1));
+            cache.translate(self.tokenizer, part, self, &mut ids);
         }
+        self.cache = cache;
         self.tally(&mut ids);
         Ok(ids)
-    }
-
-    #[inline]
-    fn push(&mut self, token: Token<'_>, ids: &mut Vec<u32>) {
-        match token {
-            Token::Word(word) => ids.push(self.words.intern(word)),
-            Token::Marker(_) => self.markers += 1,
-            Token::End => ids.push(BOUNDARY),
-        }
-    }
-
-    #[inline(never)]
-    fn miss(&mut self, piece: &str, place: Place, ids: &mut Vec<u32>, job: &Job<'_>) -> Result<()> {
-        let (start, markers, tokenizer) = (ids.len(), self.markers, self.tokenizer);
-        tokenizer.split(piece, &mut |token| self.push(token, ids));
-        if piece.len() > 1 << 12 {
-            return job.check();
-        }
-        let ids = match ids[start..] {
-            _ if markers != self.markers => return Ok(()),
-            [only] => [only, NO_ID],
-            [first, second] => [first, second],
-            _ => return Ok(()),
-        };
-        self.cache.set(place, ids);
-        Ok(())
     }
 
     /// Counts the ids, and drops the boundaries of empty sentences.
     fn tally(&mut self, ids: &mut Vec<u32>) {
         self.counts.resize(self.words.words().len(), 0);
-        let (mut kept, mut previous) = (0, NO_ID);
+        let (mut kept, mut previous) = (0, u32::MAX);
         for at in 0..ids.len() {
             let id = ids[at];
             self.counts[id as usize] += 1;
@@ -164,6 +113,20 @@ impl Encoder {
             previous = id;
         }
         ids.truncate(kept);
+    }
+}
+
+impl Numbering for Encoder {
+    #[inline]
+    fn id(&mut self, token: Token<'_>) -> Option<u32> {
+        match token {
+            Token::Word(word) => Some(self.words.intern(word)),
+            Token::End => Some(BOUNDARY),
+            Token::Marker(_) => {
+                self.markers += 1;
+                None
+            }
+        }
     }
 }
 

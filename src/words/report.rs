@@ -34,7 +34,7 @@ impl Report<'_> {
         let (mut sum, written) = (Totals::default(), output.is_some());
         let work = |text: &str| {
             let (totals, mut lines) =
-                (self.scorer.totals(text.split_terminator('\n'), Ends::BOTH), Vec::new());
+                (self.scorer.start().totals(text.split_terminator('\n'), Ends::BOTH), Vec::new());
             for (line, totals) in text.split_terminator('\n').zip(&totals).filter(|_| written) {
                 self.write(line, totals, &mut lines).expect("writing to memory cannot fail");
             }

@@ -5,8 +5,10 @@ use std::ops::AddAssign;
 use smallvec::SmallVec;
 
 use super::Model;
+use super::model::Special;
+use super::resolver::{END, Resolver};
 use crate::ngram::{Followers, Scored, State, WordList};
-use crate::text::{BOS, EOS, Token, pieces, trim_end};
+use crate::text::{BOS, EOS, pieces, trim_end, trim_start};
 use crate::{Error, Result};
 
 /// Which ends of a text are sentence boundaries.
@@ -103,91 +105,90 @@ impl Model {
     }
 }
 
-impl Scorer<'_> {
-    /// Adds the tokens of `text` to `words`. A text without words is one empty sentence.
+/// A scorer at work on one thread. It gets quicker as it meets the same words again.
+pub struct Scoring<'a> {
+    model: &'a Model,
+    resolver: Resolver<'a>,
+    tokens: Vec<u32>,
+}
+
+impl Scoring<'_> {
+    /// Appends the tokens of `text`, with markers. A text without words is one empty sentence.
     #[inline]
-    fn tokens(self, text: &str, ends: Ends, words: &mut WordList) {
-        let (mut open, mut ended) = (false, false);
-        if ends.bos {
-            words.push(BOS);
+    fn add(&mut self, text: &str, ends: Ends, ids: &mut Vec<u32>) {
+        let (Special { bos, eos, .. }, tokenizer) =
+            (self.model.special, self.model.settings.tokenizer);
+        self.tokens.clear();
+        self.tokens.reserve(text.len() / 4 + 2);
+        self.resolver.add_text(tokenizer, trim_start(trim_end(text)), &mut self.tokens);
+        ids.reserve(self.tokens.len() + 2);
+        ids.extend(ends.bos.then_some(bos));
+        for (at, words) in
+            self.tokens.split(|&id| id == END).filter(|it| !it.is_empty()).enumerate()
+        {
+            if at > 0 {
+                ids.extend([eos, bos]);
+            }
+            ids.extend_from_slice(words);
         }
-        self.0.settings.tokenizer.scan(
-            trim_end(text),
-            #[inline(always)]
-            |token| match token {
-                Token::Word(word) => {
-                    if std::mem::take(&mut ended) {
-                        words.push(EOS);
-                        words.push(BOS);
-                    }
-                    words.push(word);
-                    open = true;
-                }
-                Token::Marker(_) => {}
-                Token::End => ended |= open,
-            },
-        );
-        if ends.eos {
-            words.push(EOS);
-        }
+        ids.extend(ends.eos.then_some(eos));
     }
 
-    /// The id and score of each of `words`. No n-gram reaches back across the id `restart`.
-    fn each(
-        self,
-        words: &WordList,
-        restart: u32,
-    ) -> impl Iterator<Item = (u32, TokenScore)> + use<> {
-        let unk = self.0.special.unk;
-        let ids = self.0.vocab.ids(words, unk);
-        let scores = self.0.trie.score_ids(&ids, restart);
-        ids.into_iter()
-            .zip(scores)
-            .map(move |(id, scored)| (id, TokenScore { scored, unknown: id == unk }))
+    /// Resolves `ids`, and scores each.
+    fn scores(&mut self, ids: &mut [u32]) -> Vec<Scored> {
+        self.resolver.resolve(ids, |_| self.model.special.unk);
+        self.model.trie.score_ids(ids, self.model.special.bos)
     }
 
     /// The totals of each of `texts`. Many short texts are quicker together than one by one.
-    pub fn totals<'t>(self, texts: impl Iterator<Item = &'t str>, ends: Ends) -> Vec<Totals> {
-        let (mut words, mut lens, mut all) =
-            (WordList::with_capacity(200), SmallVec::<[usize; 4]>::new(), Vec::new());
-        let (mut texts, bos) = (texts.peekable(), self.0.special.bos);
+    pub fn totals<'t>(&mut self, texts: impl Iterator<Item = &'t str>, ends: Ends) -> Vec<Totals> {
+        let (mut ids, mut lens, mut all) = (Vec::new(), SmallVec::<[usize; 4]>::new(), Vec::new());
+        let (mut texts, Special { bos, unk, .. }) = (texts.peekable(), self.model.special);
         while let Some(text) = texts.next() {
-            let start = words.len();
-            self.tokens(text, ends, &mut words);
-            lens.push(words.len() - start);
+            let start = ids.len();
+            self.add(text, ends, &mut ids);
+            lens.push(ids.len() - start);
             // Only `<s>` keeps a text from seeing the one before it.
-            if ends.bos && words.len() < 1 << 10 && texts.peek().is_some() {
+            if ends.bos && ids.len() < 1 << 11 && texts.peek().is_some() {
                 continue;
             }
-            let mut scores = self.each(&words, bos);
+            let scores = self.scores(&mut ids);
+            let mut tokens = ids.drain(..).zip(scores);
             all.extend(lens.drain(..).map(|len| {
                 let mut totals = Totals::default();
-                for _ in 0..len {
-                    let (id, TokenScore { scored, unknown }) =
-                        scores.next().expect("one for each word");
-                    let counted = |counts: bool| {
-                        f64::from(f32::from_bits(scored.log10_prob.to_bits() * u32::from(counts)))
-                    };
+                for (id, Scored { log10_prob, .. }) in tokens.by_ref().take(len) {
+                    let only_if = |it: bool| f32::from_bits(log10_prob.to_bits() * u32::from(it));
                     totals += Totals {
-                        log10_prob: counted(id != bos),
-                        log10_prob_known: counted((id != bos) & !unknown),
+                        log10_prob: only_if(id != bos).into(),
+                        log10_prob_known: only_if((id != bos) & (id != unk)).into(),
                         tokens: (id != bos).into(),
-                        unknown: unknown.into(),
+                        unknown: (id == unk).into(),
                     };
                 }
                 totals
             }));
-            words.clear();
         }
         all
+    }
+}
+
+impl<'a> Scorer<'a> {
+    /// Begins to score texts.
+    pub fn start(self) -> Scoring<'a> {
+        Scoring { model: self.0, resolver: Resolver::new(&self.0.vocab), tokens: Vec::new() }
     }
 
     /// Each token of `text` with its score.
     pub fn by_word(self, text: &str, ends: Ends) -> Vec<(String, TokenScore)> {
-        let (mut words, bos) = (WordList::with_capacity(text.len()), self.0.special.bos);
-        self.tokens(text, ends, &mut words);
-        let scores = self.each(&words, bos).enumerate().filter(|(_, (id, _))| *id != bos);
-        scores.map(|(place, (_, score))| (words.word(place).to_owned(), score)).collect()
+        let (mut scoring, mut ids, Special { bos, unk, .. }) =
+            (self.start(), Vec::new(), self.0.special);
+        scoring.add(text, ends, &mut ids);
+        let words: Vec<String> = ids.iter().map(|&id| scoring.resolver.word(id).into()).collect();
+        let scores = scoring.scores(&mut ids);
+        let tokens = words.into_iter().zip(scores).zip(ids).filter(|it| it.1 != bos);
+        tokens
+            .map(|((word, scored), id)| (word, TokenScore { scored, unknown: id == unk }))
+            .collect()
     }
 
     /// The score of whatever white space separates in `text`, line ends and markers included.
@@ -202,7 +203,10 @@ impl Scorer<'_> {
             .chain(pieces)
             .chain(ends.eos.then_some(EOS))
             .for_each(|word| words.push(word));
-        self.each(&words, u32::MAX).skip(ends.bos.into()).map(|it| it.1)
+        let (unk, trie) = (self.0.special.unk, &self.0.trie);
+        let ids = self.0.vocab.ids(&words, unk);
+        let scores = trie.score_ids(&ids, u32::MAX).into_iter().zip(ids).skip(ends.bos.into());
+        scores.map(move |(scored, id)| TokenScore { scored, unknown: id == unk })
     }
 
     /// Scores `word`, exactly as spelled, after `state`, and returns the state that follows.

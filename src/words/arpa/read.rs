@@ -1,7 +1,5 @@
 //! Reads an ARPA file, in the forms that the common toolkits write.
 
-use std::ops::Range;
-
 use super::entries::{Lines, Section, Tally, Weights};
 use super::levels::{Grams, NextLevel, adopt, duplicate, place};
 use super::sections::Sections;
@@ -9,10 +7,12 @@ use crate::io::{Input, Packed};
 use crate::ngram::{Level, MAX_ORDER, Trie, Vocab, WordList};
 use crate::parallel::Job;
 use crate::text::{BOS, EOS, UNK};
-use crate::words::cache::Cache;
+use crate::words::resolver::Resolver;
 use crate::{Error, Result};
 
 const OTHER_UNK: &str = "<UNK>";
+/// Stands for a word that is not among the 1-grams.
+const UNLISTED: u32 = u32::MAX;
 /// The log10 probability of unknown words in a model that gives none, as in KenLM.
 const MISSING_UNK: f32 = -100.0;
 
@@ -56,14 +56,17 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
         job.stage("reading", declared[order - 1]);
         job.pipeline(
             sections.blocks(),
-            |_| Cache::default(),
-            |cache, block| {
+            |_| Resolver::new(&vocab),
+            |resolver, block| {
                 let Lines { words, weights, tally } = section(order).parse(&block)?;
-                let ids = ids(&block.text, &words, &vocab, cache, job).map_err(|at| {
+                let mut ids = resolver.add_words(&block.text, &words);
+                let unk = |word: &str| vocab.id(UNK).filter(|_| word == OTHER_UNK);
+                resolver.resolve(&mut ids, |word| unk(word).unwrap_or(UNLISTED));
+                if let Some(at) = ids.iter().position(|&id| id == UNLISTED) {
                     let word = &block.text[words[at].clone()];
                     let problem = format!("the word {word:?} is not among the 1-grams; add it");
-                    Error::line(&file, weights[at / order].line.into(), problem)
-                })?;
+                    return Err(Error::line(&file, weights[at / order].line.into(), problem));
+                }
                 let column = |place| ids.iter().skip(place).step_by(order).copied().collect();
                 let grams = Grams { columns: (0..order).map(column).collect(), weights };
                 Ok((place(&trie, &grams), tally))
@@ -94,47 +97,6 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
         repairs.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}")),
     );
     Ok((vocab, trie, notes.into_iter().map(|note| format!("{file}: {note}")).collect()))
-}
-
-/// The id of each of the `words` of `text`, or the number of one that has none.
-fn ids(
-    text: &str,
-    words: &[Range<usize>],
-    vocab: &Vocab,
-    cache: &mut Cache,
-    job: &Job<'_>,
-) -> std::result::Result<Vec<u32>, usize> {
-    // Words that the cache lacks are looked up together at the end. Until then they have a number
-    // in `fresh` instead of an id, which the second half of a value tells.
-    let (mut fresh, mut places) = (WordList::with_capacity(text.len() / 4), Vec::new());
-    let (mut values, mut batch) = (Vec::with_capacity(words.len()), Vec::new());
-    cache.expect(text.len(), job);
-    for words in words.chunks(64) {
-        batch.extend(words.iter().map(|word| cache.locate(text, word.clone())));
-        values.extend(batch.drain(..).zip(words).map(|(place, word)| {
-            cache.get(place).unwrap_or_else(|| {
-                let value = [0, fresh.len() as u32 + 1];
-                fresh.push(&text[word.clone()]);
-                places.push(place);
-                cache.set(place, value);
-                value
-            })
-        }));
-    }
-    let mut found = vocab.ids(&fresh, u32::MAX);
-    for ((id, place), word) in found.iter_mut().zip(places).zip(fresh.iter()) {
-        if *id == u32::MAX && word == OTHER_UNK {
-            *id = vocab.id(UNK).unwrap_or(*id);
-        }
-        cache.set(place, [*id, 0]);
-    }
-    found.insert(0, 0);
-    let ids: Vec<u32> = values.iter().map(|&[id, number]| id + found[number as usize]).collect();
-    if ids.contains(&u32::MAX) {
-        Err(ids.iter().take_while(|&&id| id != u32::MAX).count())
-    } else {
-        Ok(ids)
-    }
 }
 
 /// The number of n-grams that the file declares for each order.
