@@ -40,7 +40,9 @@ def test_explain(cli):
 
 def test_bigrams_prints_what_it_would_save(cli, tmp_path):
     cli("bigrams", "-", "-o", "table", stdin="aa")
-    expected = 'ngramfast bigram table 1\ntotal\t3\nchecksum\tba75937b\n" a"\t1\n"a\\n"\t1\n"aa"\t1\n'
+    expected = (
+        'ngramfast bigram table 1\ntotal\t3\nchecksum\tba75937b\n" a"\t1\n"a\\n"\t1\n"aa"\t1\n'
+    )
     assert cli("bigrams", "table").stdout == (tmp_path / "table").read_text() == expected
     assert cli("bigrams", "table", "--json").stdout.startswith('{"bigram": " a", "count": 1}\n')
 

@@ -177,3 +177,15 @@ def test_the_numbers_are_those_of_kenlm(shared, tmp_path, name, prune):
         assert [it.perplexity, it.perplexity_known, it.unknown, it.tokens] == pytest.approx(
             summary, rel=1e-5
         )
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "whitespace", "chars"])
+def test_a_long_batch_scores_as_its_texts_do(tokenizer):
+    """Long enough for the cache of pieces to start, and to grow while lookups are pending."""
+    spell = str.maketrans("0123456789", "abcdéF.,ij")
+    lines = [line.translate(spell) for line in zipf_lines(3000, 6000)]
+    model = nf.WordModel.train_texts(lines[:2000], smoothing="kneser-ney", tokenizer=tokenizer)
+    assert model.score_many(lines, threads=1) == list(map(model.score, lines))
+    assert model.score("\n".join(lines)) == pytest.approx(
+        sum(model.score(line) for line in lines if nf.tokenize(line, tokenizer))
+    )

@@ -1,10 +1,13 @@
 //! Cleans a corpus: keeps the records in the wanted languages and of low perplexity.
 
+mod format;
 mod json;
 mod judge;
 mod run;
+mod sort;
 mod summary;
 
+pub use format::Format;
 pub use judge::Rules;
-pub use run::{Filter, Format};
+pub use run::Filter;
 pub use summary::{Reason, Summary};

@@ -11,7 +11,7 @@ use pyo3::types::{PySlice, PyString};
 use super::column::{Batch, Column, Copies};
 use super::convert::Threads;
 use super::job::Call;
-use crate::detect::{excerpt, read_excerpt};
+use crate::detect::{excerpt, write_excerpt};
 
 /// Appends the code points of `text`.
 #[inline]
@@ -103,22 +103,31 @@ pub fn map_excerpts<R: Send>(
     work: impl Fn(&mut [u32]) -> R + Sync,
 ) -> PyResult<Vec<Option<R>>> {
     let (py, texts, call) = (texts.py(), Column::new(texts)?, Call::new(threads, false));
-    let answer = |batch: Batch<Excerpts>| -> Vec<Option<R>> {
-        match batch {
-            Batch::Copied(Excerpts { mut codes, lengths }, present) => {
-                let mut rest = &mut codes[..];
-                let mut texts = lengths.iter().filter_map(|&len| rest.split_off_mut(..len));
-                present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect()
-            }
-            Batch::Arrow(chunk, values) => {
-                let mut codes = Vec::new();
-                let mut answer = |text| work(read_excerpt(text, &mut codes));
-                values.map(|at| chunk.get(at).map(&mut answer)).collect()
-            }
+    let answer_all = |mut codes: &mut [u32], lengths: Vec<usize>, present: Vec<bool>| {
+        let mut texts = lengths.into_iter().filter_map(|len| codes.split_off_mut(..len));
+        Ok(present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect())
+    };
+    let answer = |room: &mut Vec<u32>, batch| match batch {
+        Batch::Copied(Excerpts { mut codes, lengths }, present) => {
+            answer_all(&mut codes, lengths, present)
+        }
+        Batch::Arrow(chunk, values) => {
+            let (mut lengths, mut end) = (Vec::with_capacity(values.len()), 0);
+            let decode = |at| {
+                let len = chunk.get(at).map(|text| write_excerpt(text, room, end));
+                lengths.extend(len);
+                end += len.unwrap_or(0);
+                len.is_some()
+            };
+            let present = values.map(decode).collect();
+            answer_all(room, lengths, present)
         }
     };
-    call.run(py, |job| {
-        let answers = job.try_map(texts.batches(&call), |batch| Ok(answer(batch)))?;
-        Ok(answers.into_iter().flatten().collect())
-    })
+    let mut answers = Vec::new();
+    let keep = |some: Vec<_>| {
+        answers.extend(some);
+        Ok(())
+    };
+    call.run(py, |job| job.pipeline(texts.batches(&call), |_| Vec::new(), answer, keep))?;
+    Ok(answers)
 }

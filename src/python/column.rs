@@ -101,7 +101,7 @@ impl Column {
             (*current, *taken) = (Some(Arc::new(chunk)), 0);
         }
         let (chunk, start, mut bytes) = (current.clone().expect("just found"), *taken, 0);
-        while *taken < chunk.len().min(start + FULL[1]) && bytes < FULL[0] {
+        while *taken < chunk.len().min(start + FULL[1]) && bytes < FULL[0] / 4 {
             // A sample tells well enough when a batch is full.
             bytes += 8 * chunk.get(*taken).map_or(0, <[u8]>::len);
             *taken = chunk.len().min(*taken + 8);

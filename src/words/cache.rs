@@ -17,7 +17,8 @@ const BATCH: usize = 64;
 /// The second id of a piece that has only one.
 const NO_ID: u32 = u32::MAX;
 
-type Key = [u64; 3];
+/// A short piece, as the cache knows it.
+pub type Key = [u64; 3];
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -28,7 +29,7 @@ struct Entry {
 
 /// A piece, and the one entry that may hold it.
 #[derive(Clone, Copy)]
-pub struct Place {
+struct Place {
     key: Key,
     slot: usize,
 }
@@ -38,8 +39,8 @@ pub trait Numbering {
     /// The id of a token, unless it is dropped.
     fn id(&mut self, token: Token<'_>) -> Option<u32>;
 
-    /// Notes that the cache now has these ids in this place.
-    fn cached(&mut self, _place: Place, _ids: [u32; 2]) {}
+    /// Notes that the cache now has these ids under this key.
+    fn cached(&mut self, _key: Key, _ids: [u32; 2]) {}
 }
 
 /// The ids of the latest pieces that have one or two.
@@ -59,7 +60,7 @@ impl Cache {
         if len > self.entries.len() {
             let old = std::mem::replace(&mut self.entries, vec![Entry::default(); len]);
             for entry in old.into_iter().filter(|entry| entry.key != [0; 3]) {
-                self.entries[hash(entry.key) as usize & (len - 1)] = entry;
+                self.store(entry.key, entry.ids);
             }
         }
     }
@@ -97,7 +98,7 @@ impl Cache {
         loop {
             for (gap, piece) in pieces.by_ref().take(BATCH) {
                 let key = key(text.as_bytes(), piece.clone());
-                let slot = hash(key) as usize & (self.entries.len() - 1);
+                let slot = self.slot(key);
                 prefetch(&self.entries, slot);
                 batch.push((gap, piece, Place { key, slot }));
             }
@@ -142,13 +143,19 @@ impl Cache {
             _ => return,
         };
         self.entries[place.slot] = Entry { key: place.key, ids };
-        numbering.cached(place, ids);
+        numbering.cached(place.key, ids);
     }
 
-    /// Stores other ids for a piece.
+    /// Stores the ids of a piece.
     #[inline]
-    pub fn correct(&mut self, Place { key, slot }: Place, ids: [u32; 2]) {
+    pub fn store(&mut self, key: Key, ids: [u32; 2]) {
+        let slot = self.slot(key);
         self.entries[slot] = Entry { key, ids };
+    }
+
+    #[inline(always)]
+    fn slot(&self, key: Key) -> usize {
+        hash(key) as usize & (self.entries.len() - 1)
     }
 }
 

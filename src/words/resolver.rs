@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::cache::{Cache, MAX_ENTRIES, Numbering, Place};
+use super::cache::{Cache, Key, MAX_ENTRIES, Numbering};
 use crate::ngram::{Vocab, WordList};
 use crate::text::{Gap, Token, Tokenizer};
 
@@ -26,7 +26,7 @@ struct Fresh {
     first: u32,
     words: WordList,
     /// The entries of the cache that hold stand-ins.
-    entries: Vec<(Place, [u32; 2])>,
+    entries: Vec<(Key, [u32; 2])>,
 }
 
 impl Numbering for Fresh {
@@ -43,8 +43,8 @@ impl Numbering for Fresh {
     }
 
     #[inline]
-    fn cached(&mut self, place: Place, ids: [u32; 2]) {
-        self.entries.push((place, ids));
+    fn cached(&mut self, key: Key, ids: [u32; 2]) {
+        self.entries.push((key, ids));
     }
 }
 
@@ -107,8 +107,8 @@ impl<'a> Resolver<'a> {
         for id in ids {
             *id = resolved(*id);
         }
-        for (place, ids) in entries.drain(..) {
-            self.cache.correct(place, ids.map(resolved));
+        for (key, ids) in entries.drain(..) {
+            self.cache.store(key, ids.map(resolved));
         }
         words.clear();
     }
