@@ -142,7 +142,8 @@ impl Vocab {
             }
             // A word is nearly always in its home slot or one of the next two.
             for (id, &hash) in ids.iter_mut().zip(&*hashes) {
-                let [a, b, c] = [0, 1, 2].map(|step| index.get(home(hash, slots) + step));
+                let slot = home(hash, slots);
+                let (a, b, c) = (index.get(slot), index.get(slot + 1), index.get(slot + 2));
                 let either = |a: u64, b| select_unpredictable(a as u8 == hash as u8, a, b);
                 *id = (either(a, either(b, c)) >> 8).wrapping_sub(1).min(last) as u32;
                 bounds.prefetch(*id as usize);

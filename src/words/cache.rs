@@ -78,12 +78,21 @@ impl Cache {
             pieces(text).map(|(gap, it)| (if it.is_empty() { Gap::Paragraph } else { gap }, it));
         let split =
             |piece: &str, emit: &mut dyn FnMut(Token<'_>)| tokenizer.split(piece, &mut { emit });
-        self.translate_pieces(text, pieces, |gap| tokenizer.separator(gap), split, numbering, ids);
+        self.translate_pieces::<false>(
+            text,
+            pieces,
+            |gap| tokenizer.separator(gap),
+            split,
+            numbering,
+            ids,
+        );
     }
 
     /// Appends the ids of some `pieces` of `text`, and those of the gap before each.
+    ///
+    /// `SINGLE` promises one id for every piece, so that no store has to wait for an entry.
     #[inline(always)]
-    pub fn translate_pieces(
+    pub fn translate_pieces<const SINGLE: bool>(
         &mut self,
         text: &str,
         mut pieces: impl Iterator<Item = (Gap, Range<usize>)>,
@@ -94,28 +103,31 @@ impl Cache {
     ) {
         let (mut batch, silent_space) =
             (std::mem::take(&mut self.batch), separator(Gap::Space).is_none());
-        batch.reserve(BATCH);
+        batch.resize(BATCH, (Gap::None, 0..0, Place { key: [0; 3], slot: 0 }));
         loop {
-            for (gap, piece) in pieces.by_ref().take(BATCH) {
+            let mut len = 0;
+            for (item, (gap, piece)) in batch.iter_mut().zip(pieces.by_ref()) {
                 let key = key(text.as_bytes(), piece.clone());
                 let slot = self.slot(key);
                 prefetch(&self.entries, slot);
-                batch.push((gap, piece, Place { key, slot }));
+                *item = (gap, piece, Place { key, slot });
+                len += 1;
             }
-            let is_last = batch.len() < BATCH;
-            for (gap, piece, place) in batch.drain(..) {
-                if !(gap == Gap::Space && silent_space) {
-                    ids.extend(separator(gap).and_then(|token| numbering.id(token)));
+            for (gap, piece, place) in &batch[..len] {
+                if !(*gap == Gap::Space && silent_space) {
+                    ids.extend(separator(*gap).and_then(|token| numbering.id(token)));
                 }
-                let Entry { key, ids: known } = &self.entries[place.slot];
-                if (0..3).fold(0, |bits, at| bits | key[at] ^ place.key[at]) == 0 {
-                    ids.extend_from_slice(known);
-                    ids.truncate(ids.len() - usize::from(known[1] == NO_ID));
+                let Entry { key, ids: [first, second] } = self.entries[place.slot];
+                if (0..3).fold(0, |bits, at| bits | key[at] ^ place.key[at]) != 0 {
+                    self.miss(&text[piece.clone()], place, &split, numbering, ids);
+                } else if SINGLE {
+                    ids.push(first);
                 } else {
-                    self.miss(&text[piece], place, &split, numbering, ids);
+                    ids.extend_from_slice(&[first, second]);
+                    ids.truncate(ids.len() - usize::from(second == NO_ID));
                 }
             }
-            if is_last {
+            if len < BATCH {
                 break;
             }
         }
@@ -126,7 +138,7 @@ impl Cache {
     fn miss(
         &mut self,
         piece: &str,
-        place: Place,
+        place: &Place,
         split: impl Fn(&str, &mut dyn FnMut(Token<'_>)),
         numbering: &mut impl Numbering,
         ids: &mut Vec<u32>,
@@ -160,16 +172,15 @@ impl Cache {
 }
 
 /// A key that only this piece has. Longer pieces share keys, which are never stored.
-#[inline]
+#[inline(always)]
 fn key(text: &[u8], piece: Range<usize>) -> Key {
     const KEEP: [[u8; KEY_BYTES]; 2] = [[0xFF; KEY_BYTES], [0; KEY_BYTES]];
     let (rest, len) = (&text[piece.start..], piece.len().min(KEY_BYTES));
     let bytes: [u8; KEY_BYTES] = padded(rest, 0);
     let keep = &KEEP.as_flattened()[KEY_BYTES - len..][..KEY_BYTES];
-    let limb =
-        |bytes: &[u8], at: usize| u64::from_le_bytes(bytes[8 * at..][..8].try_into().unwrap());
-    let [a, b, c] = [0, 1, 2].map(|at| limb(&bytes, at) & limb(keep, at));
-    [a, b, c & (u64::MAX >> 8) | (len as u64 + 1) << 56]
+    let (bytes, keep): (Key, Key) = (bytemuck::cast(bytes), bytemuck::pod_read_unaligned(keep));
+    let last = u64::from_le(bytes[2] & keep[2]) & (u64::MAX >> 8);
+    [bytes[0] & keep[0], bytes[1] & keep[1], last | (len as u64 + 1) << 56]
 }
 
 #[inline]

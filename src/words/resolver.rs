@@ -80,7 +80,14 @@ impl<'a> Resolver<'a> {
         let pieces = pieces.map(|word| (Gap::Space, word.clone()));
         let whole = |word: &str, emit: &mut dyn FnMut(Token<'_>)| emit(Token::Word(word));
         self.cache.expect(text.len(), MAX_ENTRIES);
-        self.cache.translate_pieces(text, pieces, |_| None, whole, &mut self.fresh, &mut ids);
+        self.cache.translate_pieces::<true>(
+            text,
+            pieces,
+            |_| None,
+            whole,
+            &mut self.fresh,
+            &mut ids,
+        );
         ids
     }
 
