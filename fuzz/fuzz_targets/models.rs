@@ -14,7 +14,8 @@ static FILES: LazyLock<[(Kind, Vec<u8>); 3]> = LazyLock::new(|| {
     let job = &Job::single();
     let words = |smoothing| {
         let counting = Counting::new(3, &[0]).unwrap();
-        let settings = Settings { tokenizer: Default::default(), counting, smoothing, rare: Rare::default() };
+        let settings =
+            Settings { tokenizer: Default::default(), counting, smoothing, rare: Rare::default() };
         let files = [Span::whole(example("examples/messages.txt"))];
         let model = words::Model::train(Texts::Files(&files, Decoding::default()), settings, job);
         (Kind::Words, model.unwrap().0.sections())
@@ -36,7 +37,9 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8)>)| {
     let Ok(file) = opened else { return };
     if kind == Kind::Words {
         words::Model::read(&file).iter().for_each(ask_words);
-    } else if let Ok(detector) = detect::Model::read(&file).and_then(|it| Detector::new(it, None, 0.0)) {
+    } else if let Ok(detector) =
+        detect::Model::read(&file).and_then(|it| Detector::new(it, None, 0.0))
+    {
         ask_detector(&detector, TEXT.as_bytes());
     }
 });

@@ -10,7 +10,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(Table::parse("", &table.to_text()).unwrap(), table);
     for name in ["mle", "add-one", "good-turing"] {
         let smoothing = Smoothing::named(name).unwrap();
-        let log = Distribution::new(&table, smoothing, counted.alphabet()).log_probability(&counted);
+        let log =
+            Distribution::new(&table, smoothing, counted.alphabet()).log_probability(&counted);
         assert!(log <= 1e-6, "{name} gives a log probability of {log}");
     }
 });
