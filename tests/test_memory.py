@@ -141,7 +141,8 @@ def test_the_default_follows_a_container_s_limit(large, mounted, limit, spills):
     """Spilling shows by failing, since the folder for it is missing."""
     groups = f"mkdir memory && echo {limit} | tee memory.max memory/memory.limit_in_bytes"
     done = mounted(
-        f"export TMPDIR=nowhere; mount -t tmpfs none /sys/fs/cgroup && (cd /sys/fs/cgroup && {groups})",
+        "export TMPDIR=nowhere; mount -t tmpfs none /sys/fs/cgroup && "
+        f"(cd /sys/fs/cgroup && {groups})",
         *["train", large, "-o", "model"],
     )
     assert (done.returncode, "the folder for temporary files" in done.stderr) == (spills, spills)

@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     ask_detector(&DETECTOR, bytes);
     let text = String::from_utf8_lossy(bytes);
     let splitter = Splitter::ALL[bytes.len() % 3].1;
-    let tokenizer = Tokenizer { splitter, paragraphs: bytes.len() % 2 == 0 };
+    let tokenizer = Tokenizer { splitter, paragraphs: bytes.len().is_multiple_of(2) };
     let (_, sentences) = sentences(tokenizer, &text, &Job::single()).unwrap();
 
     let (counting, smoothing) = (Counting::new(2, &[0]).unwrap(), Smoothing::KneserNey);
