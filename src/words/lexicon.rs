@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use super::Rare;
+use super::model::Special;
 use crate::Result;
 use crate::ngram::{Ids, Vocab, WordList};
 use crate::parallel::Job;
@@ -17,7 +18,7 @@ pub fn footprint(words: usize, bytes: usize) -> usize {
 
 /// The ids of a vocabulary that has its markers.
 pub fn ids(vocab: &Vocab) -> Ids {
-    let [bos, eos] = [BOS, EOS].map(|marker| vocab.id(marker).expect("markers are always kept"));
+    let Special { bos, eos, .. } = Special::of(vocab);
     Ids { len: vocab.len(), bos, eos }
 }
 
@@ -75,7 +76,7 @@ pub fn unite<'a, L: ExactSizeIterator<Item = (&'a str, u64)>>(
             counts[at as usize] >= rare.min_count && rare.max_words.is_none_or(|max| rank < max);
     }
     let vocab = Vocab::new(words.iter().zip(&keep).filter(|it| *it.1).map(|it| it.0));
-    let (unk, mut kept) = (vocab.id(UNK).expect("markers are always kept"), 0..);
+    let (unk, mut kept) = (Special::of(&vocab).unk, 0..);
     let ids: Vec<u32> =
         keep.iter().map(|&keep| keep.then(|| kept.next()).flatten().unwrap_or(unk)).collect();
     maps.iter_mut().flatten().for_each(|id| *id = ids[*id as usize]);

@@ -35,6 +35,11 @@ pub(super) struct Special {
 }
 
 impl Special {
+    /// Those of a vocabulary made here, rather than read from a file.
+    pub fn of(vocab: &Vocab) -> Self {
+        Self::find(vocab).expect("markers are always kept")
+    }
+
     fn find(vocab: &Vocab) -> Option<Self> {
         let (bos, eos, unk) = (vocab.id(BOS)?, vocab.id(EOS)?, vocab.id(UNK)?);
         Some(Self { bos, eos, unk, all: SPECIAL.map(|token| vocab.id(token).unwrap_or(bos)) })
@@ -44,7 +49,7 @@ impl Special {
 impl Model {
     pub(super) fn new(settings: Settings, vocab: Vocab, trie: Trie, job: &Job<'_>) -> Result<Self> {
         let ranking = Ranking::new(&trie, job)?;
-        let special = Special::find(&vocab).expect("markers are always kept");
+        let special = Special::of(&vocab);
         Ok(Self {
             settings,
             vocab,

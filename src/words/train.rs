@@ -1,10 +1,10 @@
 //! From texts to a model.
 
+use super::model::Special;
 use super::{Corpus, Model, Settings, Smoothing, Texts};
 use crate::Result;
 use crate::ngram::{KneserNey, Level, Trie, Vocab};
 use crate::parallel::Job;
-use crate::text::{BOS, EOS, UNK};
 
 impl Model {
     /// Trains a model. Also returns what the user should know about how it went.
@@ -27,12 +27,12 @@ impl Model {
         mut notes: Vec<String>,
         job: &Job<'_>,
     ) -> Result<(Self, Vec<String>)> {
-        let protected =
-            [BOS, EOS, UNK].map(|marker| vocab.id(marker).expect("markers are always kept"));
+        let Special { bos, eos, unk, .. } = Special::of(&vocab);
+        let protected = [bos, eos, unk];
         let mut trie = if settings.smoothing == Smoothing::Backoff {
             Trie::new(levels, job)?
         } else {
-            let (prune, bos) = (settings.counting.prune(), protected[0]);
+            let prune = settings.counting.prune();
             let smoothed = KneserNey { prune, bos, protected: &protected }.smooth(levels, job)?;
             let orders: Vec<String> = smoothed.fallbacks.iter().map(usize::to_string).collect();
             notes.extend((!orders.is_empty()).then(|| {
