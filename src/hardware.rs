@@ -30,15 +30,6 @@ pub fn mask(bytes: &[u8], filler: u8, test: impl Fn(u8x16) -> u8x16) -> u64 {
     (0..4).fold(0, |bits, lane| bits | u64::from(test(lanes[lane]).to_bitmask()) << (16 * lane))
 }
 
-/// Like [`mask`], for the bytes after the first, each tested along with the one before it.
-#[inline(always)]
-pub fn mask_pairs(bytes: &[u8; BLOCK + 1], test: impl Fn(u8x16, u8x16) -> u8x16) -> u64 {
-    let load = |at: usize| bytemuck::pod_read_unaligned(&bytes[at..at + 16]);
-    (0..BLOCK)
-        .step_by(16)
-        .fold(0, |bits, at| bits | u64::from(test(load(at), load(at + 1)).to_bitmask()) << at)
-}
-
 /// All ones in each byte that lies in `low..=high`.
 #[inline]
 pub fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
@@ -86,6 +77,17 @@ pub fn with_wide_vectors<R>(work: impl FnOnce() -> R) -> R {
 pub fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
     product as u64 ^ (product >> 64) as u64
+}
+
+/// `value`, with its origin hidden, so that the compiler keeps sums and products as written.
+#[inline(always)]
+pub fn opaque(mut value: u64) -> u64 {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction, so nothing is read or changed.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
 }
 
 /// Starts loading `items[index]` into the cache. An index out of range is harmless.

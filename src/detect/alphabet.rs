@@ -1,10 +1,9 @@
-//! Finds and hashes the words of a text in one pass, with one table look-up a character.
+//! What each character is to the detector: its script, and what it adds to a word's hash.
 //!
 //! A word's hash is a polynomial over its letters once they are decomposed (NFKD) and their case
 //! is folded. The table holds each character's own part of that polynomial, so every Unicode
 //! form of a word, in any case, hashes alike and no text is ever normalised.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use bytes::Bytes;
@@ -16,7 +15,7 @@ use icu_properties::props::{
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
 
-use crate::hardware::{BLOCK, mask, mask_pairs, mix, ones, u8x16};
+use crate::hardware::{BLOCK, mix, opaque};
 use crate::text::is_ideograph;
 
 /// Code points in the table. Those beyond it, rare Han for the most part, separate words.
@@ -34,7 +33,8 @@ const FACTORS: [u64; 256] = {
 };
 
 // The bytes of an entry: five of hash, its place in `FACTORS`, its noise bits, and its script.
-const HASH: u64 = (1 << 40) - 1;
+// The last two are its *traits*.
+pub const HASH: u64 = (1 << 40) - 1;
 const FACTOR: usize = 5;
 const NOISE: usize = 6;
 const SCRIPT: usize = 7;
@@ -42,10 +42,10 @@ type Entry = [u8; 8];
 
 // The noise bits. A symbol always raises suspicion; a letter or a digit does so after a character
 // that has the next lower bit.
-const SYMBOL: u8 = 1;
+pub const SYMBOL: u8 = 1;
 const LETTER: u8 = 8;
 const DIGIT: u8 = 64;
-const ENDS: u8 = SYMBOL | LETTER | DIGIT;
+pub const ENDS: u8 = SYMBOL | LETTER | DIGIT;
 
 /// The script of whatever is not a letter.
 pub const NO_SCRIPT: u8 = 0;
@@ -54,28 +54,7 @@ pub const LATIN: u8 = 1;
 /// Han and kana, whose characters are each a word. Further scripts are numbered as they come.
 pub const HAN: u8 = 2;
 /// In place of a script: a mark, or something invisible, that belongs to what comes before it.
-const JOINS: u8 = u8::MAX;
-
-/// A word of a text.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Word {
-    /// The hash, under the script in the top byte.
-    pub key: u64,
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Word {
-    #[inline(always)]
-    pub fn script(self) -> u8 {
-        self.key.to_le_bytes()[SCRIPT]
-    }
-
-    #[inline(always)]
-    pub fn span(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
+pub const JOINS: u8 = u8::MAX;
 
 /// What every character adds to a word. Each model stores its own, whatever Unicode adds later.
 #[derive(Clone, Debug)]
@@ -135,87 +114,57 @@ impl Alphabet {
         self.script(code) == JOINS
     }
 
-    /// Replaces `words` by those of `text`. Returns where it may hold links, markup or ids.
-    ///
-    /// A first loop, which never branches, hashes a block of characters. Masks over their
-    /// scripts then tell where the words are.
-    #[inline(always)]
-    pub fn scan(&self, text: &[u32], words: &mut Vec<Word>) -> Option<Range<usize>> {
-        words.clear();
-        // Place 0 holds the last character of the block before.
-        let (mut hashes, mut scripts, mut noise) =
-            ([0_u64; BLOCK + 1], [0; BLOCK + 1], [0; BLOCK + 1]);
-        let (table, mut inside_before, mut open) = (self.table(), 0, 0);
-        let (mut noisy, mut unclean) = (None::<Range<usize>>, 0);
-        for offset in (0..=text.len()).step_by(BLOCK) {
-            let block = &text[offset..text.len().min(offset + BLOCK)];
-            let mut hash = hashes[BLOCK];
-            (hashes[0], scripts[0], noise[0]) = (hash, scripts[BLOCK], noise[BLOCK]);
-            let mut note = |at: usize, code: u32| {
-                let entry = &table[(code as usize).min(SIZE - 1)];
-                (scripts[at + 1], noise[at + 1]) = (entry[SCRIPT], entry[NOISE]);
-                (FACTORS[usize::from(entry[FACTOR])], u64::from_le_bytes(*entry))
-            };
-            // Two characters a step, so that each step waits for only one multiplication.
-            let (pairs, odd) = block.as_chunks();
-            for (at, &[first, second]) in (0..BLOCK / 2).map(|pair| 2 * pair).zip(pairs) {
-                let ((a, b), (c, d)) = (note(at, first), note(at + 1, second));
-                hashes[at + 1] = hash.wrapping_mul(a).wrapping_add(b);
-                hash = hash
-                    .wrapping_mul(a.wrapping_mul(c))
-                    .wrapping_add(b.wrapping_mul(c).wrapping_add(d));
-                hashes[at + 2] = hash;
-            }
-            if let &[last] = odd {
-                let (a, b) = note(block.len() - 1, last);
-                hashes[block.len()] = hash.wrapping_mul(a).wrapping_add(b);
-            }
-            let real = !u64::MAX.unbounded_shl(block.len() as u32);
-            let is = |script| mask(&scripts[1..], 0, |it| it.simd_eq(u8x16::splat(script))) & real;
-            let (marks, alone) = (is(JOINS), is(HAN));
-            let letters = real & !is(NO_SCRIPT) & !marks;
-            let continues = mask_pairs(&scripts, |before, now| {
-                before.simd_eq(now) | before.simd_eq(u8x16::splat(JOINS))
-            });
-            let suspects = real
-                & !mask_pairs(&noise, |before, now| {
-                    (now & ((before + before) | u8x16::splat(SYMBOL)) & u8x16::splat(ENDS))
-                        .simd_eq(u8x16::ZERO)
-                });
-            if let Some(last) = suspects.checked_ilog2() {
-                let first =
-                    noisy.map_or(offset + suspects.trailing_zeros() as usize, |it| it.start);
-                noisy = Some(first..offset + last as usize + 1);
-            }
-            // The carry of an addition runs through the marks that follow a letter.
-            let inside =
-                letters | marks & !marks.wrapping_add(marks & (letters << 1 | inside_before));
-            let after_word = inside << 1 | inside_before;
-            let starts = letters & (!after_word | !continues | alone);
-            let ends = after_word & (!inside | starts);
-            inside_before = inside >> (BLOCK - 1);
+    /// The hash of a word on its own.
+    pub fn hash(&self, word: &[u32]) -> u64 {
+        word.iter().fold(0, |hash, &code| extend(hash, self.entry(code))) & HASH
+    }
 
-            let script = |at: usize| u64::from(scripts[at + 1]) << (8 * SCRIPT);
-            words.extend(ones(starts).map(|at| Word {
-                key: script(at),
-                start: (offset + at) as u32,
-                end: 0,
-            }));
-            for (word, at) in words[open..].iter_mut().zip(ones(ends)) {
-                (word.key, word.end) = (word.key | hashes[at] & HASH, (offset + at) as u32);
-                open += 1;
-            }
-            // A word that touches another, or a stray mark, did not start from a clean hash.
-            unclean |= starts & !alone & !mask(&scripts, 0, |it| it.simd_eq(u8x16::ZERO));
+    /// Writes the hash so far, and the traits, of each of `codes` from place 1 of the arrays on.
+    ///
+    /// It goes on from the hash in place 0, and never branches on a character.
+    #[inline(never)]
+    pub fn read(
+        &self,
+        codes: &[u32],
+        hashes: &mut [u64; BLOCK + 1],
+        traits: &mut [u16; BLOCK + 1],
+    ) {
+        if self.read_within_table(codes, hashes, traits).is_none() {
+            let clamped: Vec<u32> = codes.iter().map(|&code| code.min(SIZE as u32 - 1)).collect();
+            self.read(&clamped, hashes, traits);
         }
-        if unclean != 0 {
-            for word in words {
-                let hash =
-                    text[word.span()].iter().fold(0, |hash, &code| extend(hash, self.entry(code)));
-                word.key = word.key & !HASH | hash & HASH;
-            }
+    }
+
+    /// Gives up at a code point beyond the table, which is cheaper than clamping every one.
+    #[inline(always)]
+    fn read_within_table(
+        &self,
+        codes: &[u32],
+        hashes: &mut [u64; BLOCK + 1],
+        traits: &mut [u16; BLOCK + 1],
+    ) -> Option<()> {
+        let (table, codes) = (self.table(), &codes[..codes.len().min(BLOCK)]);
+        let mut note = |at: usize| {
+            let entry = table.get(codes[at] as usize)?;
+            traits[at + 1] = u16::from_le_bytes([entry[NOISE], entry[SCRIPT]]);
+            Some((FACTORS[usize::from(entry[FACTOR])], u64::from_le_bytes(*entry)))
+        };
+        let (mut hash, mut at) = (hashes[0], 0);
+        // Two characters a step, so that each step waits for only one multiplication.
+        while at + 1 < codes.len() {
+            let ((a, b), (c, d)) = (note(at)?, note(at + 1)?);
+            hashes[at + 1] = hash.wrapping_mul(a).wrapping_add(b);
+            hash = hash
+                .wrapping_mul(opaque(a.wrapping_mul(c)))
+                .wrapping_add(opaque(b.wrapping_mul(c).wrapping_add(d)));
+            (hashes[at + 2], at) = (hash, at + 2);
         }
-        noisy
+        // Doing the last one again is cheaper than asking whether it was left over.
+        if let Some(last) = codes.len().checked_sub(1) {
+            let (a, b) = note(last)?;
+            hashes[last + 1] = hashes[last].wrapping_mul(a).wrapping_add(b);
+        }
+        Some(())
     }
 
     /// The hash of each letter of a word, with its marks.

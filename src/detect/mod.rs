@@ -13,6 +13,7 @@ mod noise;
 mod report;
 mod rows;
 mod sample;
+mod scan;
 mod score;
 mod script;
 mod spans;

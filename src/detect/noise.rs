@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use super::alphabet::{Alphabet, HAN, LATIN, NO_SCRIPT, Word};
+use super::alphabet::{Alphabet, HAN, LATIN, NO_SCRIPT};
+use super::scan::{Scanner, Word};
+use crate::hardware::with_wide_vectors;
 
 const BLANK: u32 = ' ' as u32;
 /// A soft hyphen, which fills a place inside a word without adding to it.
@@ -44,29 +46,32 @@ fn starts_with(text: &[u32], start: &str) -> bool {
         && text.iter().zip(start.bytes()).all(|(&code, byte)| ascii(code) == byte)
 }
 
-/// The words of `text`, kept in `room`, once its noise is blanked out.
+/// The words of `text`, kept in `scanner`, once its noise is blanked out.
 #[inline(always)]
-pub fn words<'a>(text: &mut [u32], alphabet: &Alphabet, room: &'a mut Vec<Word>) -> &'a mut [Word] {
-    if let Some(suspect) = alphabet.scan(text, room) {
-        rescan(text, suspect, alphabet, room);
+pub fn words<'a>(text: &mut [u32], alphabet: &Alphabet, scanner: &'a mut Scanner) -> &'a [Word] {
+    if let Some(suspect) = scanner.scan(text, alphabet) {
+        rescan(text, suspect, alphabet, scanner);
     }
-    room
+    &scanner.words
 }
 
 #[inline(never)]
-fn rescan(text: &mut [u32], suspect: Range<usize>, alphabet: &Alphabet, room: &mut Vec<Word>) {
+fn rescan(text: &mut [u32], suspect: Range<usize>, alphabet: &Alphabet, scanner: &mut Scanner) {
     let start = text[..suspect.start].iter().rposition(|&code| code <= BLANK).unwrap_or(0);
     let after = text[suspect.end..].iter().position(|&code| code <= BLANK);
     // A script or a comment that is never closed runs to the end.
     let end =
         after.filter(|_| !contains(text, ['<'])).map_or(text.len(), |after| suspect.end + after);
     if remove(&mut text[start..end], alphabet) {
-        alphabet.scan(text, room);
+        with_wide_vectors(
+            #[inline(always)]
+            || scanner.scan(text, alphabet),
+        );
     }
 }
 
 /// Whether a text's only letters are strewn among brackets and symbols to draw a face.
-#[inline]
+#[inline(always)]
 pub fn is_emoticon(text: &[u32], words: &[Word]) -> bool {
     let is_symbol = |code: &&u32| {
         char::from_u32(**code).is_some_and(|c| !c.is_alphanumeric() && !c.is_whitespace())

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use wide::u16x8;
 
 use crate::Result;
-use crate::hardware::{mix, prefetch};
+use crate::hardware::{mix, ones, prefetch};
 use crate::io::{Container, Sections};
 
 const SLOTS: usize = 8;
@@ -24,7 +24,7 @@ const FLAG: u32 = 1 << 31;
 pub const LANES: usize = 16;
 
 /// The most keys that are looked up together.
-pub const BATCH: usize = 32;
+pub const BATCH: usize = 16;
 
 type Bucket = [u8; 64];
 
@@ -92,16 +92,21 @@ impl Row<'_> {
 pub struct Slot<'a>(&'a [[u8; 2]; INLINE]);
 
 impl Slot<'_> {
+    /// The slot's last four bytes, which are a pointer if its row is elsewhere.
     #[inline(always)]
-    fn pointer(self) -> Option<u32> {
-        let [[class, _], [a, b], [c, d]] = *self.0;
-        (class == POINTER).then(|| u32::from_le_bytes([a, b, c, d]))
+    fn pointer(self) -> u32 {
+        u32::from_le_bytes(*self.0.as_flattened().last_chunk().expect("a slot has six bytes"))
+    }
+
+    #[inline(always)]
+    fn offset(self) -> u32 {
+        self.pointer() & !FLAG
     }
 
     /// Whether the row was stored with a flag.
     #[inline(always)]
     pub fn is_flagged(self) -> bool {
-        self.pointer().is_some_and(|pointer| pointer & FLAG != 0)
+        self.0[0][0] == POINTER && self.pointer() & FLAG != 0
     }
 }
 
@@ -163,7 +168,10 @@ impl Rows {
         let bucket = buckets.get(bucket)?;
         let slot =
             slot(bucket, Some(matches(bucket, fingerprint)).filter(|&matches| matches != 0)?);
-        prefetch(&self.long, (slot.pointer().unwrap_or(0) & !FLAG) as usize);
+        prefetch(
+            &self.long,
+            select_unpredictable(slot.0[0][0] == POINTER, slot.offset(), 0) as usize,
+        );
         Some(slot)
     }
 
@@ -173,35 +181,37 @@ impl Rows {
     #[inline(always)]
     pub fn add_each(
         &self,
-        keys: impl Iterator<Item = u64>,
+        keys: impl ExactSizeIterator<Item = u64>,
         width: usize,
         scores: &mut Scores,
     ) -> u32 {
         const NOTHING: Slot<'_> = Slot(&[[252, 0], [253, 0], [254, 0]]);
+        let (len, mut places) = (keys.len().min(BATCH), [(0, 0); BATCH]);
         let buckets: &[Bucket] = self.buckets.as_chunks().0;
-        let (mut sparse, mut dense) = ([NOTHING; BATCH], [NOTHING; BATCH]);
-        let (mut sparse_len, mut dense_len, mut missing) = (0, 0, 0);
-        for (at, key) in (0..BATCH).zip(keys) {
+        for (place, key) in places.iter_mut().zip(keys) {
             let (bucket, fingerprint) = locate(key, buckets.len());
-            let bucket = buckets.get(bucket).unwrap_or(&[0; 64]);
-            let matches = matches(bucket, fingerprint);
-            let slot = select_unpredictable(matches == 0, NOTHING, slot(bucket, matches));
-            let [[class, pairs], [a, b], [c, d]] = *slot.0;
-            missing |= u32::from(matches == 0) << at;
-            Row::Sparse(select_unpredictable(class == POINTER, NOTHING, slot).0).add_to(scores);
-            prefetch(
-                &self.long,
-                select_unpredictable(class == POINTER, u32::from_le_bytes([a, b, c, d]) & !FLAG, 0)
-                    as usize,
-            );
-            (sparse[sparse_len % BATCH], dense[dense_len % BATCH]) = (slot, slot);
-            sparse_len += usize::from((class == POINTER) & (pairs != 0));
-            dense_len += usize::from((class == POINTER) & (pairs == 0));
+            prefetch(buckets, bucket);
+            *place = (bucket as u32, u32::from(fingerprint));
         }
-        for slots in [&dense[..dense_len], &sparse[..sparse_len]] {
-            for &slot in slots {
-                self.row(slot, width).add_to(scores);
-            }
+        let (mut missing, mut long, mut dense) = (0_u32, 0_u32, 0_u32);
+        for place in places[..len].iter_mut().rev() {
+            let bucket = buckets.get(place.0 as usize).unwrap_or(&[0; 64]);
+            let matches = matches(bucket, place.1 as u16);
+            let slot = select_unpredictable(matches == 0, NOTHING, slot(bucket, matches));
+            let [class, pairs] = slot.0[0];
+            Row::Sparse(select_unpredictable(class == POINTER, NOTHING, slot).0).add_to(scores);
+            *place = (select_unpredictable(class == POINTER, slot.offset(), 0), pairs.into());
+            prefetch(&self.long, place.0 as usize);
+            missing = 2 * missing + u32::from(matches == 0);
+            long = 2 * long + u32::from(class == POINTER);
+            dense = 2 * dense + u32::from(pairs == 0);
+        }
+        for at in ones((long & dense).into()) {
+            self.long_row(places[at % BATCH].0, 0, width).add_to(scores);
+        }
+        for at in ones((long & !dense).into()) {
+            let (offset, pairs) = places[at % BATCH];
+            self.long_row(offset, pairs as u8, width).add_to(scores);
         }
         missing
     }
@@ -209,14 +219,17 @@ impl Rows {
     /// The row in `slot`, for a group whose dense rows have `width` weights.
     #[inline(always)]
     pub fn row<'a>(&'a self, slot: Slot<'a>, width: usize) -> Row<'a> {
-        let Some(pointer) = slot.pointer() else { return Row::Sparse(slot.0) };
-        let bytes = |len| {
-            self.long
-                .get((pointer & !FLAG) as usize..)
-                .and_then(|it| it.get(..len))
-                .unwrap_or_default()
-        };
-        match usize::from(slot.0[0][1]) {
+        match slot.0[0] {
+            [POINTER, pairs] => self.long_row(slot.offset(), pairs, width),
+            _ => Row::Sparse(slot.0),
+        }
+    }
+
+    /// The row of so many `pairs` at `offset`, or a dense one if they are 0.
+    #[inline(always)]
+    fn long_row(&self, offset: u32, pairs: u8, width: usize) -> Row<'_> {
+        let bytes = |len| self.long.get(offset as usize..offset as usize + len).unwrap_or_default();
+        match usize::from(pairs) {
             0 => Row::Dense(bytes(width)),
             pairs => Row::Sparse(bytes(2 * pairs).as_chunks().0),
         }

@@ -5,11 +5,11 @@ use std::cell::RefCell;
 use smallvec::SmallVec;
 use wide::i16x16;
 
-use super::alphabet::Word;
 use super::detector::{EXCLUDED, Group};
 use super::model::CLIP;
 use super::rows::{BATCH, LANES, Row, Scores, Slot};
 use super::sample::{self, WINDOW};
+use super::scan::{Scanner, Word};
 use super::{Detector, Language, noise, spelling};
 use crate::hardware::{ones, with_wide_vectors};
 
@@ -23,7 +23,17 @@ const DECISIVE_FROM_PART: i16 = 64;
 const FIRST_WORDS: usize = 5;
 
 thread_local! {
-    static SCRATCH: RefCell<(Vec<Word>, Vec<u32>)> = RefCell::default();
+    static SCRATCH: RefCell<Scratch> = const {
+        RefCell::new(Scratch { scores: [0; 256], scanner: Scanner::new(), sample: Vec::new() })
+    };
+}
+
+/// What a thread keeps from one text to the next. No vector of scores straddles a cache line.
+#[repr(C, align(64))]
+struct Scratch {
+    scores: Scores,
+    scanner: Scanner,
+    sample: Vec<u32>,
 }
 
 /// What a text's words say about the classes of its main script.
@@ -94,13 +104,15 @@ impl Detector {
         conclude: impl Fn(&Evidence<'_>) -> Option<R>,
     ) -> Option<R> {
         let ([few, many], alphabet) = (WINDOWS, &self.model.alphabet);
-        SCRATCH.with_borrow_mut(|(words, sample)| {
+        SCRATCH.with_borrow_mut(|Scratch { scores, scanner, sample }| {
+            if !is_long(text, few) {
+                return conclude(&self.weigh(text, scanner, scores)?);
+            }
             // The conclusion from `text`, if its evidence is `enough`.
             let mut attempt = |text: &mut [u32], enough: &dyn Fn(&Evidence<'_>) -> bool| {
-                self.weigh(text, words, &mut [0; 256]).filter(enough).map(|it| conclude(&it))
+                self.weigh(text, scanner, scores).filter(enough).map(|it| conclude(&it))
             };
-            let mut text =
-                if is_long(text, few) { sample::without_markup(text, alphabet) } else { text };
+            let mut text = sample::without_markup(text, alphabet);
             if is_long(text, few) {
                 sample::windows(text, few, sample);
                 // A clear answer from every part of the text leaves little for the rest to change.
@@ -132,37 +144,53 @@ impl Detector {
     fn weigh<'a>(
         &'a self,
         text: &'a mut [u32],
-        words: &'a mut Vec<Word>,
+        scanner: &'a mut Scanner,
         scores: &'a mut Scores,
     ) -> Option<Evidence<'a>> {
         with_wide_vectors(
             #[inline(always)]
             move || {
-                noise::words(text, &self.model.alphabet, words);
-                if noise::is_emoticon(text, words) {
-                    return None;
-                }
-                let (script, share) = self.keep_main_script(text, words)?;
-                // The words are looked up in `step` interleaved parts.
-                let (group, step) = (self.group(script)?, (words.len() / FIRST_WORDS).clamp(1, 3));
-                scores[..group.width].copy_from_slice(&group.start[..group.width]);
-                let mut evidence =
-                    Evidence { group, scores, best: 0, lead: 0, text, words, counted: 0, share };
-                let mut unlisted = SmallVec::<[&Word; 32]>::new();
-                for first in 0..step {
-                    self.add_listed(&mut evidence, &words[first..], step, &mut unlisted);
-                    if evidence.lead >= DECISIVE_FROM_PART + 8 * unlisted.len() as i16 {
-                        break;
-                    }
-                }
-                while evidence.lead < DECISIVE + 8 * unlisted.len() as i16 {
-                    let Some(word) = unlisted.pop() else { break };
-                    self.add_spelled(group, &text[word.span()], evidence.scores, 0);
-                    evidence.find_best();
-                }
-                Some(evidence)
+                let read = self.read(text, scanner)?;
+                self.add_up(text, &scanner.words, read, scores)
             },
         )
+    }
+
+    #[inline(always)]
+    fn read(&self, text: &mut [u32], scanner: &mut Scanner) -> Option<(u8, f32)> {
+        let words = noise::words(text, &self.model.alphabet, scanner);
+        if noise::is_emoticon(text, words) {
+            return None;
+        }
+        self.keep_main_script(text, scanner)
+    }
+
+    #[inline(always)]
+    fn add_up<'a>(
+        &'a self,
+        text: &'a [u32],
+        words: &'a [Word],
+        (script, share): (u8, f32),
+        scores: &'a mut Scores,
+    ) -> Option<Evidence<'a>> {
+        // The words are looked up in `step` interleaved parts.
+        let (group, step) = (self.group(script)?, (words.len() / FIRST_WORDS).clamp(1, 3));
+        *scores = group.start;
+        let mut evidence =
+            Evidence { group, scores, best: 0, lead: 0, text, words, counted: 0, share };
+        let mut unlisted = SmallVec::<[&Word; 32]>::new();
+        for first in 0..step {
+            self.add_listed(&mut evidence, &words[first..], step, &mut unlisted);
+            if evidence.lead >= DECISIVE_FROM_PART + 8 * unlisted.len() as i16 {
+                break;
+            }
+        }
+        while evidence.lead < DECISIVE + 8 * unlisted.len() as i16 {
+            let Some(word) = unlisted.pop() else { break };
+            self.add_spelled(group, &text[word.span()], evidence.scores, 0);
+            evidence.find_best();
+        }
+        Some(evidence)
     }
 
     /// Adds the dictionary's rows for every `step`th of `words`, and notes those that have none.
@@ -177,7 +205,6 @@ impl Detector {
         let (group, len) = (evidence.group, words.len().div_ceil(step));
         for start in (0..len).step_by(BATCH) {
             let keys = (start..len.min(start + BATCH)).map(|at| words[at * step].key);
-            keys.clone().for_each(|key| self.model.words.prefetch(key));
             let mut missing = self.model.words.add_each(keys.clone(), group.width, evidence.scores);
             if self.restricted {
                 missing = keys

@@ -3,8 +3,10 @@
 use smallvec::SmallVec;
 
 use super::Detector;
-use super::alphabet::{HAN, LATIN, Word};
+use super::alphabet::{HAN, LATIN};
 use super::rows::Slot;
+use super::scan::Scanner;
+use super::scan::Word;
 
 /// Words scored at most, which keeps a score within 16 bits.
 const MAX_WORDS: usize = 320;
@@ -15,10 +17,10 @@ impl Detector {
     pub(super) fn keep_main_script(
         &self,
         text: &[u32],
-        words: &mut Vec<Word>,
+        Scanner { words, mixed, .. }: &mut Scanner,
     ) -> Option<(u8, f32)> {
         let (mut script, mut share) = (words.first()?.script(), 1.0);
-        if words.iter().fold(0, |bits, word| bits | word.script() ^ script) != 0 {
+        if *mixed {
             let mut weights = SmallVec::<[(u8, f32); 4]>::new();
             for &word in &*words {
                 let weight = self.weight_in_script(text, word);

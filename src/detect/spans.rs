@@ -6,9 +6,10 @@
 
 use std::ops::Range;
 
-use super::alphabet::{LATIN, Word};
+use super::alphabet::LATIN;
 use super::detector::{EXCLUDED, Group};
 use super::model::CLIP;
+use super::scan::{Scanner, Word};
 use super::score::highest;
 use super::{Detector, Language, excerpt, noise};
 use crate::hardware::with_wide_vectors;
@@ -28,8 +29,8 @@ impl Detector {
             return Err(Error::Argument("spans takes texts of fewer than 2^32 characters".into()));
         }
         let original = text.to_vec();
-        let mut room = Vec::new();
-        let words = noise::words(text, &self.model.alphabet, &mut room);
+        let mut scanner = Scanner::new();
+        let words = noise::words(text, &self.model.alphabet, &mut scanner);
         let mut cuts = vec![text.len()];
         for first in self.changes(text, words, job)? {
             // Opening quotes and the like belong to the word after them.

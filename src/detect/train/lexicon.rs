@@ -5,8 +5,9 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::folder::{Label, Source};
-use crate::detect::alphabet::{Alphabet, Word};
+use crate::detect::alphabet::Alphabet;
 use crate::detect::noise;
+use crate::detect::scan::{Scanner, Word};
 use crate::io::{Cut, Decoding, Input, display_name};
 use crate::parallel::Job;
 use crate::{Error, Result};
@@ -69,7 +70,7 @@ struct Collector<'a> {
     characters: Vec<u32>,
     /// The count of each entry in the current file.
     counts: Vec<f64>,
-    room: Vec<Word>,
+    scanner: Scanner,
     line: Vec<u32>,
 }
 
@@ -86,7 +87,7 @@ pub fn read(
         entries: Vec::new(),
         characters: Vec::new(),
         counts: Vec::new(),
-        room: Vec::new(),
+        scanner: Scanner::new(),
         line: Vec::new(),
     };
     for source in &label.sources {
@@ -159,7 +160,7 @@ impl Collector<'_> {
     fn add(&mut self, text: &str, count: f64) {
         self.line.clear();
         self.line.extend(text.chars().map(u32::from));
-        for &mut word in noise::words(&mut self.line, self.alphabet, &mut self.room) {
+        for &word in noise::words(&mut self.line, self.alphabet, &mut self.scanner) {
             let place = *self.places.entry(word.key).or_insert_with(|| {
                 let start = self.characters.len() as u32;
                 self.characters.extend(
