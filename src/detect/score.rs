@@ -178,6 +178,9 @@ impl Detector {
         *scores = group.start;
         let mut evidence =
             Evidence { group, scores, best: 0, lead: 0, text, words, counted: 0, share };
+        if group.classes.len() == 1 {
+            return Some(Evidence { lead: i16::MAX, ..evidence });
+        }
         let mut unlisted = SmallVec::<[&Word; 32]>::new();
         for first in 0..step {
             self.add_listed(&mut evidence, &words[first..], step, &mut unlisted);
