@@ -1,7 +1,8 @@
 """Build the bundled language detector from a folder of training data.
 
-    python scripts/build_detector.py ../shared/data/langid/train
+    python scripts/build_detector.py DATA
 
+DATA has a folder for each source, of files such as fra.txt.gz or fra.tsv.gz.
 Needs the `models` extra. python/ngramfast/models/NOTICE.md credits the data.
 """
 

@@ -1,14 +1,16 @@
 """Build the bundled English word model from a folder of gzipped text, one sentence a line.
 
-    python scripts/build_english.py ../shared/data/open-english
+    python scripts/build_english.py DATA
 
 python/ngramfast/models/NOTICE.md credits the data.
 """
 
 import argparse
 import gzip
+import itertools
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import ngramfast as nf
@@ -16,7 +18,7 @@ import ngramfast as nf
 MODEL = Path(__file__).resolve().parents[1] / "python" / "ngramfast" / "models" / "english.ngf"
 WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 
-# Slurs, profanity and obscenity. They are counted as <unk>, so nothing can suggest them.
+# Slurs, profanity and obscenity. Each becomes a word of its own, which pruning then drops.
 ANYWHERE = """fuck fuk fck shit cunt bitch whore slut nigg fagg damn goddam bastard asshol arsehol
 cocksuck dickhead douche jackass dumbass smartass badass kickass blowjob handjob jizz dildo wanker
 porn masturbat pussy pussies piss(?!arro)"""
@@ -34,8 +36,13 @@ OFFENSIVE = re.compile(
 )
 
 
-def censor(line: str) -> str:
-    return WORD.sub(lambda word: "<unk>" if OFFENSIVE.fullmatch(word[0].lower()) else word[0], line)
+def censor(line: str, numbers: Iterator[int]) -> str:
+    def replace(word: re.Match[str]) -> str:
+        if not OFFENSIVE.fullmatch(word[0].lower()):
+            return word[0]
+        return "xqx" + str(next(numbers)).translate(str.maketrans("0123456789", "abcdefghij"))
+
+    return WORD.sub(replace, line)
 
 
 def usual_spellings(lines: list[str]) -> list[str]:
@@ -57,8 +64,10 @@ def usual_spellings(lines: list[str]) -> list[str]:
 
 def train(data: Path) -> nf.WordModel:
     texts = (gzip.decompress(path.read_bytes()).decode() for path in sorted(data.glob("*.txt.gz")))
-    lines = [censor(line) for text in texts for line in text.replace("’", "'").splitlines()]
-    model = nf.WordModel.train_texts(lines, prune=(0, 1, 1, 2), smoothing="kneser-ney", min_count=2)
+    numbers = itertools.count()
+    lines = [censor(it, numbers) for text in texts for it in text.replace("’", "'").splitlines()]
+    # Counting rare words as <unk> instead would make a text of unknown words look ordinary.
+    model = nf.WordModel.train_texts(lines, prune=(1, 1, 1, 2), smoothing="kneser-ney")
     return model.with_spellings(word for word in usual_spellings(lines) if word in model)
 
 

@@ -82,14 +82,14 @@ pub fn fold(text: &str) -> Cow<'_, str> {
         matches!(
             category,
             UppercaseLetter | TitlecaseLetter | LetterNumber | OtherSymbol | Unassigned | Format
-        ) || matches!(c, '\u{2018}' | '\u{2019}')
+        ) || matches!(c, '\u{B4}' | '\u{2018}' | '\u{2019}')
     };
     if !text.chars().any(may_change) {
         return compose(text);
     }
     let plain = |c| match c {
         '\u{AD}' | '\u{2060}' | '\u{FEFF}' => None,
-        '\u{2018}' | '\u{2019}' => Some('\''),
+        '\u{B4}' | '\u{2018}' | '\u{2019}' => Some('\''),
         // Unicode's default would leave a stray combining dot in Turkish words.
         '\u{130}' => Some('i'),
         _ => Some(c),
@@ -193,7 +193,7 @@ fn is_date(number: &str) -> bool {
 /// Whether the punctuation `mark`, between the word `before` and the text `after`, is a stop.
 fn ends_sentence(before: &str, mark: char, after: &str) -> bool {
     let before_space = || {
-        let closers = ['"', '\'', ')', ']', '\u{BB}', '\u{201C}', '\u{201D}'];
+        let closers = ['"', '\'', ')', ']', '*', '_', '\u{BB}', '\u{201C}', '\u{201D}'];
         after.trim_start_matches(closers).chars().next().is_none_or(char::is_whitespace)
     };
     match mark {

@@ -13,8 +13,8 @@ IDEOGRAPH = re.compile(
     "[\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
     "\U00020000-\U0003ffff]"
 )
-PLAIN = str.maketrans("‘’İ", "''i", "\xad\u2060\ufeff")
-STOP = re.compile(r"""[.!?](?=["')\]»“”]*(?:[^\S\x1c-\x1f]|\Z))|[。！？।॥؟۔։።]""")
+PLAIN = str.maketrans("´‘’İ", "'''i", "\xad\u2060\ufeff")
+STOP = re.compile(r"""[.!?](?=["')\]*_»“”]*(?:[^\S\x1c-\x1f]|\Z))|[。！？।॥؟۔։።]""")
 
 # These match a text's shape, in which L is a letter, M a mark, N a digit and H an ideograph.
 WORD = re.compile(r"[LN](?:[LMN]|['\u200c\u200d](?=[LMN])|(?<=N)[.,:/-](?=N))*|H")
