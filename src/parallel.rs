@@ -9,9 +9,11 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
+
+use once_cell::race::OnceNonZeroUsize;
 
 use crate::memory::Memory;
 use crate::{Error, Result};
@@ -50,11 +52,12 @@ impl<'a> Job<'a> {
     /// A job on `threads` threads, or on all cores.
     pub fn new(threads: Option<NonZero<usize>>, watcher: Watcher<'a>) -> Self {
         // Asking takes tens of microseconds, since it reads the container's limits.
-        static CORES: OnceLock<usize> = OnceLock::new();
-        let cores =
-            || *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from));
+        static CORES: OnceNonZeroUsize = OnceNonZeroUsize::new();
+        let cores = || {
+            CORES.get_or_init(|| thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN))
+        };
         Self {
-            threads: threads.map_or_else(cores, usize::from),
+            threads: threads.unwrap_or_else(cores).get(),
             grain: None,
             memory: None,
             watcher,
@@ -235,7 +238,7 @@ impl<'a> Job<'a> {
     }
 
     /// Like [`map`](Self::map), for items whose making can fail.
-    pub fn try_map<T: Send, R: Send>(
+    fn try_map<T: Send, R: Send>(
         &self,
         items: impl IntoIterator<Item = Result<T>>,
         work: impl Fn(T) -> Result<R> + Sync,

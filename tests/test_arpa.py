@@ -200,3 +200,19 @@ def test_mistakes_get_one_line(refusal, base, tea_model):
     assert "--smoothing kneser-ney" in refusal("train", "-", "-o", "out.arpa", stdin="tea")
     assert "also an input" in refusal("convert", base, "-o", base)
     assert "no words" in refusal("score", "-m", base, "--summary")
+
+
+def test_the_intermediate_format_of_irstlm_is_refused(write):
+    with pytest.raises(ValueError, match="compile-lm"):
+        nf.WordModel.load(write("model.ilm", "iARPA\n\n" + BASE))
+
+
+def test_words_with_page_breaks_as_lmplz_writes_them(write):
+    text = edit("1=5", "1=7", "-1\t<unk>", "-2\t\ftea\t0\n-2\ta\vb\t0\n-1\t<unk>")
+    model = nf.WordModel.load(write("model.arpa", text))
+    assert (model.sizes, model.score("tea")) == ([7, 3], pytest.approx(SCORES["tea"]))
+
+
+def test_a_compressed_file_is_known_however_it_was_cut(write):
+    packed = gzip.compress(BASE[:7].encode()) + gzip.compress(BASE[7:].encode())
+    assert nf.WordModel.load(write("model", packed)).sizes == [5, 3]

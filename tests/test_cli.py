@@ -112,3 +112,22 @@ def test_bad_input_gets_one_line_and_loses_nothing(
 )
 def test_bad_options_get_one_line(refusal, arguments):
     assert "--help" in refusal(*arguments.split(), status=2)
+
+
+def test_slips_of_the_hand_are_named(refusal, tea_model):
+    for command in ("predict", "generate"):
+        assert "name a model with -m" in refusal(command, tea_model, "the tea")
+    assert "or use --text" in refusal("detect", "Bonjour tout le monde")
+    assert "tea.ngf: a backoff model" in refusal("score", "-m", tea_model, stdin="tea")
+    assert "a=10,b=2" in refusal("train-detector", ".", "-o", "m", "--priors", "en:2", status=2)
+
+
+def test_the_lines_of_a_text_are_those_of_a_file(cli):
+    text = "Guten Morgen\rBuenos días\r\n\n"
+    answers = cli("detect", "--lines", "--text", text).stdout
+    assert (answers.count("\n"), answers) == (3, cli("detect", "--lines", stdin=text).stdout)
+
+
+def test_info_shows_which_words_were_dropped(cli):
+    cli("train", "-", "--min-count", 2, "--vocab-size", 9, "-o", "model", stdin="a a b")
+    assert "min_count\t2\nvocab_size\t9\n" in cli("info", "model").stdout

@@ -6,13 +6,13 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import Future
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ngramfast as nf
-from ngramfast._core import Plan
 
 from .conftest import file_of, module
 from .strategies import corpora, model_options, zipf_lines
@@ -117,12 +117,14 @@ def test_any_shares_and_ranges(write, monkeypatch, corpus, settings, size, range
         def run(self):
             words = self.plan.words(self.shares, True)
             split = [self.plan.split(share, words, ranges) for share in self.shares]
-            return words, (Plan.add(self.plan, list(it), words) for it in zip(*split, strict=True))
+            return words, (self.plan.add(runs, words) for runs in join(split))
 
         def cancel(self):
             pass
 
     module("distributed")
+    from ngramfast._cluster import join
+
     monkeypatch.setattr("ngramfast._cluster.Counting", Counting)
     # Spans that begin like a compressed file or with a mark are still text.
     tricky = "\n\ufeffé\n\n\\data\\\nngram 1=1\n\nP*M\x18"
@@ -131,3 +133,56 @@ def test_any_shares_and_ranges(write, monkeypatch, corpus, settings, size, range
     settings["encoding"] = "latin-1" if marked else "utf-8"
     model = nf.WordModel.train(paths, **settings, client="here")
     assert file_of(model) == file_of(nf.WordModel.train(paths, **settings))
+
+
+class Eager:
+    """A client that does each task at once, after calling `before`."""
+
+    def __init__(self, threads, before=lambda: None):
+        module("distributed")
+        self.threads, self.before, self.tasks = threads, before, 0
+
+    def nthreads(self):
+        return {"worker": self.threads}
+
+    def submit(self, function, *arguments, pure):
+        def value(it):
+            if isinstance(it, list):
+                return list(map(value, it))
+            return it.result() if isinstance(it, Future) else it
+
+        self.tasks += 1
+        self.before()
+        future = Future()
+        future.set_result(function(*map(value, arguments)))
+        return future
+
+    def cancel(self, futures):
+        raise OSError("the scheduler has gone")
+
+
+@pytest.mark.parametrize(("threads", "fan"), [(3, 2), (5, 3), (1000, 16)])
+def test_the_exchange_takes_far_fewer_tasks_than_pairs(corpus, monkeypatch, threads, fan):
+    client = Eager(threads)
+    monkeypatch.setattr("ngramfast._cluster.SHARE_BYTES", range(1, 1 << 30))
+    monkeypatch.setattr("ngramfast._cluster.FAN", fan)
+    model = nf.WordModel.train(corpus, client=client)
+    assert file_of(model) == file_of(nf.WordModel.train(corpus))
+    assert client.tasks < 128**2 / 3
+
+
+@pytest.mark.parametrize("lines", [10, 100_000])
+def test_a_file_that_workers_see_otherwise_is_refused(write, lines):
+    path = write("text.txt", "tea cools\n" * lines)
+    with pytest.raises(ValueError, match="another size"):
+        nf.WordModel.train(path, client=Eager(1, lambda: os.truncate(path, 50)))
+
+
+def test_a_dropped_job_is_explained():
+    module("distributed")
+    from ngramfast._cluster import result
+
+    future = Future()
+    future.cancel()
+    with pytest.raises(OSError, match="the cluster dropped the job"):
+        result(future)

@@ -108,3 +108,18 @@ def test_other_data_is_refused():
     for library in (pyarrow.table, module("pandas").DataFrame, module("polars").DataFrame):
         with pytest.raises(TypeError, match="pass one of its columns"):
             detector.detect_many(library({"text": ["tea"]}))
+
+
+def test_an_encoding_without_buffers_is_not_taken_for_missing_values():
+    runs = module("pyarrow.compute").run_end_encode(module("pyarrow").array(["tea", "tea"]))
+    with pytest.raises(TypeError, match="cast it first"):
+        nf.Detector().detect_many(runs)
+
+
+def test_a_failed_export_is_raised():
+    class Remote:
+        def __arrow_c_stream__(self):
+            raise ConnectionError
+
+    with pytest.raises(ConnectionError):
+        nf.Detector().detect_many(Remote())

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import ngramfast as nf
 
+from .conftest import ROOT
 from .strategies import joined, strings, threads
 
 ENGLISH = "We went to the market this morning and bought some fresh bread for the children. "
@@ -157,7 +158,20 @@ def test_minimum_confidence():
 
 
 @pytest.mark.parametrize(
-    ("code", "meant"), [("enn", "en"), ("jp", "ja"), ("pt-BR", "pt"), ("french", "fr")]
+    ("code", "meant"),
+    [
+        ("enn", "en"),
+        ("jp", "ja"),
+        ("pt-BR", "pt"),
+        ("french", "fr"),
+        ("Dutch", "nl"),
+        ("Chinese", "zh"),
+        ("German", "de"),
+        ("Greek", "el"),
+        ("Persian", "fa"),
+        ("farsi", "fa"),
+        ("Spansh", "es"),
+    ],
 )
 def test_an_unknown_code_suggests_the_nearest(code, meant):
     with pytest.raises(ValueError, match=f'unknown language "{code}"; did you mean "{meant}"'):
@@ -211,3 +225,23 @@ def test_the_command_on_texts_files_and_lines(cli, write):
         cli("detect", "--spans", "--text", ENGLISH + RUSSIAN).stdout == "en\t0\t81\nru\t81\t136\n"
     )
     assert cli("detect", "--list").stdout.split() == detector.languages
+
+
+@pytest.mark.parametrize("tag", ["<script>", "<style>", "<!--"])
+def test_a_tag_that_is_only_mentioned_hides_nothing(tag):
+    assert nf.detect(f"The {tag} {FRENCH}") == "fr"
+    assert nf.detect(f"{FRENCH}{tag} var the = first + of + them; {ENGLISH * 2}") == "fr"
+    assert nf.detect(f"{tag} " * 20_000 + FRENCH) == "fr"
+
+
+def test_every_bundled_language_is_known_by_name():
+    names = (ROOT / "src" / "detect" / "names.txt").read_text("utf-8").splitlines()
+    assert [line.split()[0] for line in names] == detector.languages
+
+
+def test_a_subclass_of_str_is_read_as_it_is_stored():
+    class Odd(str):
+        def __getitem__(self, _):
+            return FRENCH
+
+    assert nf.detect(Odd(ENGLISH * 10_000)) == "en"

@@ -99,3 +99,20 @@ def test_genesis_alone_tells_modern_english_from_french(shared, tmp_path):
     ]
     assert len(right) == 2000
     assert fmean(right) >= 0.99
+
+
+@pytest.mark.parametrize("names", [["en/train.txt", "fr/train.txt"], ["GEN.EN.txt", "GEN.FR.txt"]])
+def test_languages_elsewhere_in_the_path_are_refused(folder, names):
+    for old, new in zip(["en.txt", "fra.txt"], names, strict=True):
+        (folder / new).parent.mkdir(exist_ok=True)
+        (folder / old).rename(folder / new)
+    with pytest.raises(ValueError, match="begin each file's name with its language"):
+        nf.Detector.train(folder)
+
+
+def test_skipped_files_are_named_and_any_subfolder_takes_a_weight(folder):
+    (folder / "news" / "2020").mkdir(parents=True)
+    (folder / "news" / "2020" / "en.txt").write_text("Good morning")
+    (folder / "de.text").write_text("Guten Morgen")
+    with pytest.warns(UserWarning, match=r"de\.text: skipped"):
+        assert nf.Detector.train(folder, weights={"news": 2}).languages == ["en", "fr"]

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import unicodedata
 
 import pytest
@@ -35,6 +36,7 @@ FORMS = {
     "blanks": b"\n \n" + DATA.replace(b"\n", b" \t\n\n"),
     "gzip": gzip.compress(DATA),
     "gzip members": gzip.compress(DATA[:6]) + gzip.compress(DATA[6:]),
+    "gzip padded": gzip.compress(DATA[:6]) + bytes(9) + gzip.compress(DATA[6:]) + bytes(40_000),
     "zstd frames": zstd_frame(DATA[:6]) + zstd_frame(DATA[6:]),
 }
 
@@ -127,3 +129,39 @@ def test_saving_keeps_links_and_permissions(tmp_path, tea_model):
     nf.WordModel.train_texts(["the end"]).save(tmp_path / "link")
     assert "end" in nf.WordModel.load(tea_model)
     assert tea_model.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(
+    ("form", "named"),
+    [("zip", "zip archive"), ("tar", "tar"), ("gztar", "tar"), ("bztar", "bzip2"), ("xztar", "xz")],
+)
+def test_an_archive_is_never_read_as_text(write, tmp_path, form, named):
+    archive = shutil.make_archive(tmp_path / "all", form, tmp_path, write("a.txt", TEXT).name)
+    with pytest.raises(ValueError, match=f"this is .*{named}.*unpack it"):
+        nf.WordModel.train(archive, encoding="latin-1")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("cp932", "駅"), ("cp936", "车"), ("cp949", "역"), ("cp950", "車"), ("mac_roman", "é")],
+)
+def test_the_names_that_python_has_for_encodings(write, encoding, text):
+    assert text in nf.WordModel.train(write("a", text.encode(encoding)), encoding=encoding)
+
+
+@pytest.mark.parametrize("command", [["train"], ["bigrams"], ["convert"], ["merge"]])
+def test_a_forgotten_output_name_costs_no_text(refusal, write, tea_model, command):
+    first = write("a.txt", TEXT)
+    assert "a.txt: this is a text" in refusal(*command, "-o", first, tea_model)
+    assert first.read_bytes() == DATA
+
+
+def test_an_output_holds_what_its_name_says(cli, refusal, write, tmp_path):
+    text = write("a.txt", TEXT)
+    for _ in range(2):
+        cli("bigrams", text, "-o", "table.txt.gz")
+    assert gzip.decompress((tmp_path / "table.txt.gz").read_bytes()).startswith(b"ngramfast")
+    assert "cannot be compressed" in refusal("train", text, "-o", "model.ngf.gz")
+    assert ".xz files cannot be written" in refusal("filter", text, "--keep=fr", "-o", "kept.xz")
+    assert "this is a folder" in refusal("train", text, "-o", "models/")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "table.txt.gz"]

@@ -177,3 +177,39 @@ def test_a_record_past_the_limit_is_refused(refusal, write):
     assert "in.gz:2: the record is longer than 256 MiB" in refusal(
         "filter", "in.gz", "--keep", "en", "-o", "out"
     )
+
+
+@pytest.mark.parametrize("opening", ["[\n", "["])
+def test_an_array_with_one_object_a_line_is_refused(refusal, opening):
+    array = opening + record(ENGLISH).strip() + ",\n" + record(ENGLISH) + "]\n"
+    assert "turn a JSON array" in refusal("filter", "--keep", "en", stdin=array)
+
+
+def test_the_numbers_that_python_writes_are_read(cli):
+    text = ENGLISH + ' "NaN" is \\'
+    line = record(text, a=float("nan"), b=[float("inf"), -float("inf")], language="?")
+    assert cli("filter", "--keep", "en", stdin=line).stdout == line
+    assert cli("filter", "--text-only", stdin=line).stdout == text + "\n"
+    annotated = cli("filter", "--annotate", stdin=line).stdout
+    assert annotated.startswith(line.replace('"?"', '"en"')[:-2])
+
+
+def test_keep_may_be_repeated(cli):
+    lines = f"{ENGLISH}\n{FRENCH}\n"
+    assert cli("filter", "--keep", "en", "--keep", "fr", stdin=lines + GERMAN).stdout == lines
+
+
+def test_texts_for_training(cli, write, tmp_path):
+    crawl = write("crawl.jsonl", record(ENGLISH, id=1) + record(FRENCH, id=2))
+    done = cli("filter", crawl, "--keep", "en", "--text-only", "--rejected", "rest")
+    assert done.stdout == ENGLISH + "\n"
+    assert (tmp_path / "rest").read_text("utf-8") == record(FRENCH, id=2)
+    assert "filter --text-only" in cli("train", crawl, "-o", "model").stderr
+
+
+def test_unknown_words_are_not_taken_for_ordinary_text(cli):
+    junk = f"zxq qwe rty uio\nПривет, как дела?\ndamn damn damn\n{FRENCH}\n"
+    done = cli("filter", "--max-perplexity", 10_000, stdin=f"{junk}{ENGLISH}\n")
+    assert (done.stdout, "<unk>" in done.stderr) == (ENGLISH + "\n", False)
+    cli("train", "-", "--smoothing", "kneser-ney", "--min-count", 2, "-o", "own", stdin=junk)
+    assert "trained with <unk>" in cli("filter", "-m", "own", "--annotate", stdin=junk).stderr

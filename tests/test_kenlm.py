@@ -148,3 +148,14 @@ def test_irstlm_and_we_read_each_other(arpa, tmp_path):
         assert nf.WordModel.load(path).perplexity(lines) == pytest.approx(
             float(perplexity), abs=0.01
         )
+
+
+def test_a_subclass_may_have_its_own_arguments(arpa):
+    class Named(ours.Model):
+        def __init__(self, name, *, file):
+            super().__init__(file)
+            self.name = name
+
+    assert Named("mine", file=arpa).score("w1 w2") == ours.Model(arpa).score("w1 w2")
+    with pytest.raises(ValueError, match="with a path first"):
+        ours.Model.__new__(ours.Model).score("w1")

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +101,35 @@ def test_progress_shows_on_a_terminal(tmp_path):
         read_until(terminal, b"reading")
         process.communicate(b"tea cools")
         read_until(terminal, b"2 words gave")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["info", "-"],
+        ["detect", "fifo"],
+        ["detect", "--lines", "many"],
+        ["bigrams", "many", "-o", "fifo"],
+    ],
+    ids=" ".join,
+)
+def test_ctrl_c_ends_any_wait(tmp_path, write, arguments):
+    os.mkfifo(tmp_path / "fifo")
+    write("many", "more than a pipe holds\n" * 100_000)
+    options = {"cwd": tmp_path, "preexec_fn": allow_interrupts, **PIPES}
+    with subprocess.Popen([*COMMAND, *arguments], **options) as process:
+        try:
+            asleep, status = 0, Path(f"/proc/{process.pid}/stat")
+            while asleep < 20:
+                time.sleep(0.01)
+                asleep = asleep + 1 if ") R " not in status.read_text() else 0
+            process.send_signal(signal.SIGINT)
+            assert process.wait(10) == 130
+        finally:
+            process.kill()
+
+
+def test_closed_standard_streams(cli):
+    done = cli("detect", "--text", "tea", preexec_fn=lambda: os.close(1), status=1)
+    assert done.stderr.startswith("ngramfast: standard output is closed")
+    assert not cli("predict", "-i", preexec_fn=lambda: os.close(0)).stderr

@@ -4,6 +4,7 @@ import copy
 import multiprocessing
 import pickle
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -106,3 +107,38 @@ def test_a_pool_after_threaded_work(models, method):
 def test_threads_share_every_model(models):
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(answers, models * 4)) == list(map(answers, models)) * 4
+
+
+DAEMON = """
+import threading, time, ngramfast as nf
+def lines():
+    while True:
+        time.sleep(0.001)
+        yield "hello there"
+threading.Thread(target=nf.Detector().detect_many, args=[lines()], daemon=True).start()
+time.sleep(0.02)
+"""
+FORK = """
+import os, signal, threading, ngramfast as nf
+threading.Thread(target=nf.predict).start()
+if os.fork() == 0:
+    signal.alarm(10)
+    os._exit(not nf.predict("thank you"))
+assert os.wait()[1] == 0
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.parametrize("code", [DAEMON, FORK], ids=["exit", "fork"])
+def test_a_thread_in_mid_call_harms_no_exit_or_fork(code):
+    for _ in range(8):
+        done = subprocess.run([sys.executable, "-Wignore", "-c", code], capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_guess_pickles():
+    examples = ROOT / "examples"
+    guess = nf.guess(examples / "english.txt", examples / "french.txt", examples / "messages.txt")
+    names = ["verdict", "logprob1", "logprob2", "weights", "unseen1", "unseen2"]
+    twin = pickle.loads(pickle.dumps(guess))
+    assert [getattr(twin, name) for name in names] == [getattr(guess, name) for name in names]

@@ -55,3 +55,11 @@ def test_whitespace_splits_at_ascii_only_and_changes_nothing():
 
 def test_chars():
     assert nf.tokenize(" Ab  e\u0301 \nd ", "chars") == [["A", "b", "▁", "é"], ["d"]]
+
+
+def test_typed_apostrophes_and_emphasis():
+    assert nf.tokenize("It´s _hot._ *No!* Tea") == [["it's", "hot"], ["no"], ["tea"]]
+
+
+def test_han_characters_are_joined_without_spaces():
+    assert nf.WordModel.train_texts(["我喜欢 tea 啊"]).generate() == "我喜欢 tea 啊"

@@ -18,6 +18,7 @@ __all__ = [
     "State",
     "WordModel",
     "__version__",
+    "check_model_output",
     "check_output",
     "detect",
     "filter_files",
@@ -41,7 +42,7 @@ _BigramSmoothing: TypeAlias = Literal["mle", "add-one", "good-turing"]
 _WordSmoothing: TypeAlias = Literal["backoff", "kneser-ney"]
 _Tokenizer: TypeAlias = Literal["words", "whitespace", "chars"]
 
-_Span: TypeAlias = tuple[Path, tuple[int, int] | None]
+_Span: TypeAlias = tuple[Path, tuple[int, int] | None, int | None]
 _Review: TypeAlias = tuple[list[str], int]
 _Runs: TypeAlias = list[tuple[bytes, bytes]]
 
@@ -135,6 +136,13 @@ class BigramModel:
 
 @final
 class Guess:
+    def __new__(
+        cls,
+        verdict: str,
+        logprobs: Sequence[float],
+        weights: Sequence[tuple[str, int, float]],
+        unseen: Sequence[Sequence[tuple[str, int]]],
+    ) -> Self: ...
     @property
     def verdict(self) -> Literal["Guess LANGUAGE1", "Guess LANGUAGE2", "UNDECIDED"]: ...
     @property
@@ -173,6 +181,7 @@ class Prediction:
     def score(self) -> float: ...
     @property
     def order(self) -> int: ...
+    def _asdict(self) -> dict[str, Any]: ...
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Any]: ...
     @overload
@@ -338,6 +347,10 @@ class WordModel:
     @property
     def order(self) -> int: ...
     @property
+    def min_count(self) -> int: ...
+    @property
+    def vocab_size(self) -> int | None: ...
+    @property
     def prune(self) -> list[int]: ...
     @property
     def smoothing(self) -> _WordSmoothing | Literal["arpa"]: ...
@@ -365,7 +378,7 @@ class Plan:
     def review(reviews: list[_Review], has_words: bool) -> None: ...
     def words(self, models: list[WordModel], all: bool) -> WordModel: ...
     def split(self, share: WordModel, words: WordModel, ranges: int) -> list[_Runs]: ...
-    def add(self, parts: list[_Runs], words: WordModel) -> list[bytes]: ...
+    def add(self, runs: _Runs, words: WordModel) -> list[bytes]: ...
 
 @final
 class State:
@@ -386,6 +399,7 @@ class FullScoreReturn:
 @disjoint_base
 class Model:
     def __new__(cls, path: _Path | bytes, config: object = None) -> Self: ...
+    def __init__(self, path: _Path | bytes, config: object = None) -> None: ...
     @property
     def path(self) -> bytes: ...
     @property
@@ -424,6 +438,7 @@ def tokenize(
 def check_output(
     output: _Path, inputs: _Path | Iterable[_Path], other: _Path | None = None
 ) -> None: ...
+def check_model_output(output: _Path, inputs: _Path | Iterable[_Path], *, mapped: bool) -> None: ...
 def filter_files(
     files: Sequence[_Path],
     output: _Path,
@@ -437,7 +452,7 @@ def filter_files(
     max_perplexity: float | None,
     format: Literal["auto", "jsonl", "lines"],
     field: str,
-    annotate: bool,
+    shape: str,
     encoding: str,
     errors: _Errors,
     threads: int | None,
@@ -451,7 +466,7 @@ def set_grain(grain: int) -> None: ...
 def training_files(folder: _Path) -> list[PathLike[str]]: ...
 def write_detections(
     detector: Detector,
-    texts: Sequence[str],
+    text: str | None,
     files: Sequence[_Path],
     *,
     lines: bool,
@@ -462,5 +477,5 @@ def write_detections(
     threads: int | None,
 ) -> None: ...
 def write_ngrams(
-    model: WordModel, order: int, top: int | None, *, special: bool, json: bool
+    model: WordModel, order: int, top: int | None, *, special: bool, json: bool, threads: int | None
 ) -> None: ...

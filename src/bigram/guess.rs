@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 
 use super::{Bigram, Distribution, START, Smoothing, Table, file};
 use crate::Result;
+use crate::error::choose;
 use crate::io::{Chunk, Decoding, Input, check_inputs};
 use crate::parallel::Job;
 use crate::text::{compose, count_lines};
@@ -35,6 +36,12 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The verdict that is printed as `name`.
+    pub fn named(name: &str) -> Result<Self> {
+        let all = [Self::Language1, Self::Language2, Self::Undecided];
+        choose("verdict", name, &all.map(|verdict| (verdict.as_str(), verdict)))
+    }
+
     /// The verdict as it is printed.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -160,7 +167,8 @@ fn weigh<'a>(
     let log_probabilities =
         terms.each_ref().map(|terms| terms.iter().fold(0.0, |sum, term| sum + term));
 
-    let missing = tables.map(|table| table.missing(&text).collect());
+    let missing =
+        tables.map(|table| table.missing(&text).collect::<Vec<_>>()).map(HashSet::from_iter);
     let unseen = if rereadable {
         locate(file::chunks(open()?)?, missing, max_unseen)?
     } else {
@@ -245,6 +253,9 @@ fn locate(
                     }
                 }
                 line += u64::from(c == '\n');
+                if [found[0].len(), found[1].len()] == wanted {
+                    return;
+                }
             }
             line += skipped;
         });

@@ -10,7 +10,8 @@ mod stored;
 mod table;
 
 pub use guess::{Comparison, Guess, Source, Unseen, Verdict, Weight, guess, guess_texts};
-pub use smoothing::{Distribution, Smoothing};
+use smoothing::Distribution;
+pub use smoothing::Smoothing;
 pub use table::{Bigram, Table};
 
 /// The character that the first character of a text is taken to follow.

@@ -1,6 +1,7 @@
 //! Turns a table's counts into the probability of a character given the one before.
 
 use super::good_turing::GoodTuring;
+use super::table::distinct;
 use super::{Bigram, Table};
 use crate::Result;
 use crate::error::choose;
@@ -47,9 +48,7 @@ impl<'a> Distribution<'a> {
         smoothing: Smoothing,
         others: impl IntoIterator<Item = char>,
     ) -> Self {
-        let alphabet =
-            table.alphabet().into_iter().chain(others).collect::<hashbrown::HashSet<_>>().len()
-                as u64;
+        let alphabet = distinct(table.alphabet().into_iter().chain(others)).len() as u64;
         let estimate = match smoothing {
             Smoothing::Mle => Estimate::Additive(0),
             Smoothing::AddOne => Estimate::Additive(1),
@@ -95,9 +94,20 @@ impl<'a> Distribution<'a> {
             row.iter().map(move |&(bigram, count)| count as f64 * probability(bigram[1]).ln())
         })
     }
+}
 
-    /// The natural log of the probability of the text that `text` counts.
-    pub fn log_probability(&self, text: &Table) -> f64 {
-        self.terms(text).fold(0.0, |sum, term| sum + term)
+impl Table {
+    /// The probability of a bigram, smoothed over its characters and `others` as well as ours.
+    pub fn probability(&self, [first, second]: Bigram, smoothing: Smoothing, others: &str) -> f64 {
+        Distribution::new(self, smoothing, others.chars().chain([first, second])).after(first)(
+            second,
+        )
+    }
+
+    /// The natural log of the probability of a text, smoothed likewise.
+    pub fn log_probability(&self, text: &str, smoothing: Smoothing, others: &str) -> f64 {
+        let text = Self::from_text(text);
+        let model = Distribution::new(self, smoothing, others.chars().chain(text.alphabet()));
+        model.terms(&text).fold(0.0, |sum, term| sum + term)
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use hashbrown::HashMap;
 
 use super::{Bigram, Table};
-use crate::io::{Content, Cut, Decoding, Input, Output, TABLE_HEADER};
+use crate::io::{Compression, Content, Cut, Decoding, Input, Output, TABLE_HEADER};
 use crate::parallel::Job;
 use crate::text::compose;
 use crate::{Error, Result};
@@ -25,10 +25,10 @@ impl Table {
         read(input)
     }
 
-    /// Saves the table.
+    /// Saves the table, compressed if the name says so.
     pub fn save(&self, path: &Path, job: &Job<'_>) -> Result<()> {
         let mut output = Output::create(path, job)?;
-        output.write(self.to_text().as_bytes())?;
+        output.write(&Compression::of(path).apply(self.to_text().into()))?;
         output.finish()
     }
 

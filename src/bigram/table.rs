@@ -2,6 +2,7 @@
 
 use super::START;
 use super::count::Counter;
+use crate::hardware::ones;
 use crate::text::compose;
 
 /// Two characters in a row.
@@ -80,11 +81,7 @@ impl Table {
     /// The characters of the text, and the space before it.
     pub fn alphabet(&self) -> Vec<char> {
         let firsts = self.contexts.iter().map(|context| context.0).chain([START]);
-        let characters: hashbrown::HashSet<char> =
-            firsts.chain(self.counts.iter().map(|it| it.0[1])).collect();
-        let mut alphabet = Vec::from_iter(characters);
-        alphabet.sort_unstable();
-        alphabet
+        distinct(firsts.chain(self.counts.iter().map(|it| it.0[1])))
     }
 
     /// The bigrams of `other` that this table lacks.
@@ -106,6 +103,20 @@ impl Table {
             .filter(|&b| met.insert(b) && self.count(b) == 0)
             .collect()
     }
+}
+
+/// Each of `characters` once, in order.
+pub(super) fn distinct(characters: impl Iterator<Item = char>) -> Vec<char> {
+    let mut bits = Vec::<u64>::new();
+    characters.map(|c| c as usize).for_each(|code| {
+        if bits.len() <= code / 64 {
+            bits.resize(code / 64 + 1, 0);
+        }
+        bits[code / 64] |= 1 << (code % 64);
+    });
+    let codes =
+        bits.into_iter().enumerate().flat_map(|(at, it)| ones(it).map(move |bit| 64 * at + bit));
+    codes.filter_map(|code| char::from_u32(code as u32)).collect()
 }
 
 /// A number that sorts as the bigram does, in one comparison.

@@ -4,8 +4,6 @@
 //! is folded. The table holds each character's own part of that polynomial, so every Unicode
 //! form of a word, in any case, hashes alike and no text is ever normalised.
 
-use std::sync::LazyLock;
-
 use bytes::Bytes;
 use hashbrown::HashSet;
 use icu_normalizer::DecomposingNormalizerBorrowed;
@@ -14,6 +12,7 @@ use icu_properties::props::{
     DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, Script,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
+use once_cell::race::OnceBox;
 
 use crate::hardware::{BLOCK, mix, opaque};
 use crate::text::is_ideograph;
@@ -63,8 +62,8 @@ pub struct Alphabet(Bytes);
 impl Alphabet {
     /// The alphabet of the Unicode version that this was built with.
     pub fn current() -> Self {
-        static CURRENT: LazyLock<Alphabet> = LazyLock::new(Alphabet::new);
-        CURRENT.clone()
+        static CURRENT: OnceBox<Alphabet> = OnceBox::new();
+        CURRENT.get_or_init(|| Box::new(Self::new())).clone()
     }
 
     fn new() -> Self {

@@ -18,8 +18,9 @@ const SHORT_CODES: &str = "\
     uig:ug ukr:uk urd:ur uzb:uz ven:ve vie:vi vol:vo wln:wa wol:wo xho:xh yid:yi yor:yo zha:za \
     zho:zh zul:zu";
 
-/// What people write for one of our codes: other detectors' codes, and country codes.
+/// What people write for one of our codes: other detectors' codes, names and country codes.
 const MISTAKES: &str = "no:nb iw:he in:id jw:jv fil:tl cmn:zh chi:zh dut:nl ger:de gre:el per:fa \
+    farsi:fa filipino:tl mandarin:zh norwegian:nb \
     cn:zh cz:cs dk:da gr:el jp:ja kr:ko se:sv ua:uk vn:vi";
 
 fn pairs(list: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -29,6 +30,16 @@ fn pairs(list: &'static str) -> impl Iterator<Item = (&'static str, &'static str
 /// The code by which `label` is reported. Labels that are not ISO 639-3 codes stay as they are.
 pub fn shorten(label: &str) -> &str {
     pairs(SHORT_CODES).find(|pair| pair.0 == label).map_or(label, |pair| pair.1)
+}
+
+/// Whether `label` is the code of a well-known language, in either length.
+pub fn is_language(label: &str) -> bool {
+    name(label).is_some() || pairs(SHORT_CODES).any(|pair| pair.0 == label || pair.1 == label)
+}
+
+/// The English name, from ISO 639-3, of a language of the bundled model.
+pub fn name(code: &str) -> Option<&'static str> {
+    include_str!("names.txt").lines().find_map(|line| line.strip_prefix(code)?.strip_prefix(' '))
 }
 
 /// Where `code`, in either length and any case, is among `known`.
@@ -46,8 +57,11 @@ pub fn nearest<'a>(code: &str, known: &[&'a str]) -> Option<&'a str> {
         let long = pairs(SHORT_CODES).find(|pair| pair.1 == *known).map_or(*known, |pair| pair.0);
         let in_order =
             |mut long: std::str::Chars<'_>| meant.chars().all(|c| long.any(|other| other == c));
-        let like = |known| strsim::jaro_winkler(meant, known) + f64::from(u8::from(meant == known));
-        like(known).max(like(long)) + 0.2 * f64::from(u8::from(in_order(long.chars())))
+        let like =
+            |known: &str| strsim::jaro_winkler(meant, known) + f64::from(u8::from(meant == known));
+        let named = name(known).filter(|_| meant.len() > 3).map(str::to_lowercase);
+        let by_name = named.map_or(0.0, |name| like(&name) + 0.1);
+        by_name.max(like(known).max(like(long)) + 0.2 * f64::from(u8::from(in_order(long.chars()))))
     };
     // Among equals, the first wins.
     known.iter().rev().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))

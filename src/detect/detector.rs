@@ -175,7 +175,10 @@ fn find_all(wanted: &[String], known: &[String], by_prior: &[usize]) -> Result<V
             || {
                 let known: Vec<&str> = by_prior.iter().map(|&language| &*known[language]).collect();
                 let nearest = codes::nearest(code, &known).unwrap_or_default();
-                Error::Argument(format!("unknown language {code:?}; did you mean {nearest:?}?"))
+                let name = codes::name(nearest).map(|it| format!(" ({it})")).unwrap_or_default();
+                Error::Argument(format!(
+                    "unknown language {code:?}; did you mean {nearest:?}{name}?"
+                ))
             },
         )
     };

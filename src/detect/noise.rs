@@ -59,7 +59,7 @@ pub fn words<'a>(text: &mut [u32], alphabet: &Alphabet, scanner: &'a mut Scanner
 fn rescan(text: &mut [u32], suspect: Range<usize>, alphabet: &Alphabet, scanner: &mut Scanner) {
     let start = text[..suspect.start].iter().rposition(|&code| code <= BLANK).unwrap_or(0);
     let after = text[suspect.end..].iter().position(|&code| code <= BLANK);
-    // A script or a comment that is never closed runs to the end.
+    // A script or a comment that is never closed may run to the end.
     let end =
         after.filter(|_| !contains(text, ['<'])).map_or(text.len(), |after| suspect.end + after);
     if remove(&mut text[start..end], alphabet) {
@@ -145,32 +145,40 @@ fn is_identifier(token: &[u32]) -> bool {
 
 /// Blanks out tags, comments, scripts and styles, and resolves entities.
 pub fn remove_markup(text: &mut [u32], alphabet: &Alphabet) {
-    let mut rest = text;
+    let (mut rest, mut unclosed) = (text, [false; HIDDEN.len()]);
     while let Some(start) = rest.iter().position(|&code| matches!(code, 0x26 | 0x3C)) {
         rest = &mut rest[start..];
         let len = if ascii(rest[0]) == b'&' {
             resolve_entity(rest, alphabet)
         } else {
-            tag_len(rest).inspect(|&len| rest[..len].fill(BLANK))
+            tag_len(rest, &mut unclosed).inspect(|&len| rest[..len].fill(BLANK))
         };
         rest = &mut rest[len.unwrap_or(1)..];
     }
 }
 
-fn tag_len(text: &[u32]) -> Option<usize> {
+/// The length of the markup that starts `text`. Notes the hidden elements that are `unclosed`.
+fn tag_len(text: &[u32], unclosed: &mut [bool; HIDDEN.len()]) -> Option<usize> {
     let closed = |from: usize| {
         let mut inside =
             text[from..].iter().take(LONGEST_TAG).skip(1).take_while(|&&code| ascii(code) != b'<');
         inside.position(|&code| ascii(code) == b'>').map(|at| from + at + 2)
     };
-    if let Some((opener, closer)) = HIDDEN.iter().find(|element| starts_with(text, element.0)) {
+    if let Some(kind) = HIDDEN.iter().position(|element| starts_with(text, element.0)) {
+        let (opener, closer) = HIDDEN[kind];
         let ends = |at: usize| {
             let after = text.get(at + closer.len()).map(|&code| ascii(code));
             starts_with(&text[at..], closer) && matches!(after, Some(b'>' | b' '))
         };
-        return Some(
-            (opener.len()..text.len()).find(|&at| ends(at)).and_then(closed).unwrap_or(text.len()),
-        );
+        let mut places = opener.len()..if unclosed[kind] { 0 } else { text.len() };
+        if let Some(end) = places.find(|&at| ends(at)) {
+            return closed(end).or(Some(end + closer.len()));
+        }
+        unclosed[kind] = true;
+        // Code was cut short with its page. Anything else only mentions the tag.
+        let len = closed(0).unwrap_or(opener.len());
+        let is_code = contains(&text[len..text.len().min(len + 200)], ['{', '=']);
+        return Some(if is_code { text.len() } else { len });
     }
     // A bare run of words in angle brackets is a quotation, and `<<` is a quotation mark.
     let len = closed(0).filter(|_| matches!(ascii(text[1]), b'a'..=b'z' | b'/' | b'!' | b'?'))?;

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use super::sample::{read_excerpt, read_file_excerpt};
 use super::{Detector, Language};
 use crate::Result;
-use crate::io::{Decoding, Input, Output, check_inputs, display_name, json_string, map_lines};
+use crate::io::{
+    Decoding, Input, Output, check_inputs, display_name, json_string, map_lines, split_lines,
+};
 use crate::parallel::Job;
 
 /// A detector, and how its answers are written.
@@ -20,11 +22,19 @@ pub struct Report<'a> {
 }
 
 impl Report<'_> {
-    /// Answers each of `texts`.
-    pub fn texts<'t>(&self, texts: impl Iterator<Item = &'t str>) -> Vec<u8> {
+    /// Answers a text as a whole, or each of its `lines`.
+    pub fn text(&self, text: &str, lines: bool) -> Vec<u8> {
+        if lines && !text.is_empty() {
+            self.texts(split_lines(text.as_bytes()).map(|line| line.0))
+        } else {
+            self.texts([text.as_bytes()].into_iter())
+        }
+    }
+
+    fn texts<'t>(&self, texts: impl Iterator<Item = &'t [u8]>) -> Vec<u8> {
         let (mut codes, mut lines) = (Vec::new(), Vec::new());
         for text in texts {
-            let codes = read_excerpt(text.as_bytes(), &mut codes);
+            let codes = read_excerpt(text, &mut codes);
             self.write(&self.detector.rank(codes, self.top), None, &mut lines);
         }
         lines
@@ -39,7 +49,7 @@ impl Report<'_> {
         job: &Job<'_>,
     ) -> Result<()> {
         check_inputs(paths)?;
-        let work = |text: &str| Ok(self.texts(text.split_terminator('\n')));
+        let work = |text: &str| Ok(self.texts(text.split_terminator('\n').map(str::as_bytes)));
         paths.iter().try_for_each(|path| {
             map_lines(path, decoding, job, work, |lines| output.write_now(&lines))
         })

@@ -91,10 +91,35 @@ fn parse<'a, V: Visitor<'a>>(record: &'a str, visitor: V) -> serde_json::Result<
     json.deserialize_map(visitor).and_then(|value| json.end().map(|()| value))
 }
 
+/// A record of the same length in which `NaN` and `Infinity`, which Python writes, are numbers.
+fn with_finite_numbers(record: &str) -> Cow<'_, str> {
+    const NUMBERS: [(&str, &str); 2] = [("NaN", "0.0"), ("Infinity", "0.000000")];
+    let has = |word: &str| memchr::memmem::find(record.as_bytes(), word.as_bytes()).is_some();
+    if !NUMBERS.iter().any(|it| has(it.0)) {
+        return record.into();
+    }
+    let (mut is_outside, mut escaped) = (false, false);
+    let is_quote = |c| {
+        let is_quote = c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        is_quote
+    };
+    let finite = |part: &str| {
+        is_outside = !is_outside;
+        let numbers = NUMBERS.iter().filter(|_| is_outside);
+        numbers.fold(part.to_owned(), |part, (word, number)| part.replace(word, number))
+    };
+    record.split_inclusive(is_quote).map(finite).collect::<String>().into()
+}
+
 /// The string in a record's `field`.
 pub fn text<'a>(record: &'a str, field: &str) -> Result<Cow<'a, str>, Fault> {
     if let Ok(Some(text)) = parse(record, Field(field)) {
         return Ok(text);
+    }
+    let record = &*with_finite_numbers(record);
+    if let Ok(Some(text)) = parse(record, Field(field)) {
+        return Ok(text.into_owned().into());
     }
     let fields = parse(record, Fields).map_err(|error| {
         let how = match error.classify() {
@@ -116,9 +141,10 @@ pub fn text<'a>(record: &'a str, field: &str) -> Result<Cow<'a, str>, Fault> {
 ///
 /// Returns whether it had any of them, which are then replaced where they stand.
 pub fn annotate(record: &str, fields: &[(&str, String)], output: &mut Vec<u8>) -> bool {
-    let own = parse(record, Fields).unwrap_or_default();
+    let finite = &*with_finite_numbers(record);
+    let own = parse(finite, Fields).unwrap_or_default();
     let place = |value: &RawValue| -> Range<usize> {
-        let start = value.get().as_ptr().addr() - record.as_ptr().addr();
+        let start = value.get().as_ptr().addr() - finite.as_ptr().addr();
         start..start + value.get().len()
     };
     let (mut copied, close) = (0, record.trim_ascii_end().len() - 1);

@@ -43,6 +43,17 @@ impl<'a> Rules<'a> {
         Ok(Self { detector, keep, min_confidence, scorer, max_perplexity })
     }
 
+    /// What the user should know about these rules.
+    pub fn notes(&self) -> Vec<String> {
+        let note = "the model was trained with <unk>, so a text of unknown words has a low \
+                    perplexity; for filtering, leave out rare words with --prune 1 instead";
+        self.scorer
+            .filter(|it| it.expects_unknown_words())
+            .map(|_| note.into())
+            .into_iter()
+            .collect()
+    }
+
     /// Judges `texts`. Unless they are to be described `fully`, only what decides is found out.
     pub(super) fn judge(&self, texts: &[&str], fully: bool) -> Vec<Verdict<'a>> {
         let mut room = Vec::new();

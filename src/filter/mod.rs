@@ -9,5 +9,5 @@ mod summary;
 
 pub use format::Format;
 pub use judge::Rules;
-pub use run::Filter;
+pub use run::{Filter, Shape};
 pub use summary::{Reason, Summary};

@@ -2,13 +2,35 @@
 
 use std::path::{Path, PathBuf};
 
+use super::format::opens_array;
 use super::{Format, Rules, Summary};
+use crate::error::choose;
 use crate::io::{Compression, Decoding, Input, Output, check_inputs};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
 /// If this many records at the start are all faulty, the options are more likely to be at fault.
 const FAULTY_START: u64 = 1000;
+
+/// What is written of a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Its bytes.
+    Unchanged,
+    /// All of it, with the language, the confidence and any perplexity.
+    Annotated,
+    /// Only the text of one that is kept, and the bytes of any other.
+    Text,
+}
+
+impl Shape {
+    /// The shape that the command line calls `name`.
+    pub fn named(name: &str) -> Result<Self> {
+        let all =
+            [("unchanged", Self::Unchanged), ("annotated", Self::Annotated), ("text", Self::Text)];
+        choose("shape", name, &all)
+    }
+}
 
 /// A run of the `filter` command.
 #[derive(Clone, Debug)]
@@ -19,8 +41,8 @@ pub struct Filter<'a> {
     pub format: Format,
     /// The field of a JSON record that holds its text.
     pub field: &'a str,
-    /// Whether the language, the confidence and any perplexity are added to each record.
-    pub annotate: bool,
+    /// What is written of a record.
+    pub shape: Shape,
     /// How the files are read.
     pub decoding: Decoding,
 }
@@ -51,6 +73,11 @@ impl Filter<'_> {
             let chunks = chunks.map(|chunk| {
                 let chunk = chunk?;
                 let guess = is_json.unwrap_or_else(|| self.format.is_json(path, &chunk));
+                if is_json.is_none() && guess && opens_array(&chunk) {
+                    let problem = "this is not JSON Lines; turn a JSON array into one object a \
+                                   line, as `jq -c '.[]'` does";
+                    return Err(Error::file(&name, problem));
+                }
                 is_json = is_json.or((!chunk.trim_ascii_start().is_empty()).then_some(guess));
                 Ok(Lines(chunk, guess))
             });

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::judge::Verdict;
-use super::{Filter, Reason, Summary, json};
+use super::{Filter, Reason, Shape, Summary, json};
 use crate::detect::shown_confidence;
 use crate::io::{Decoding, MAX_RECORD, json_string, split_lines};
 
@@ -39,7 +39,7 @@ impl Filter<'_> {
         };
         let texts: Vec<_> = records.iter().map(|record| self.text(record, is_json)).collect();
         let present: Vec<&str> = texts.iter().flatten().map(|text| &**text).collect();
-        let mut verdicts = self.rules.judge(&present, self.annotate).into_iter();
+        let mut verdicts = self.rules.judge(&present, self.shape == Shape::Annotated).into_iter();
         for (at, (line, ending)) in lines.into_iter().enumerate() {
             let verdict = match &texts[at] {
                 Ok(_) => verdicts.next().expect("one for each text"),
@@ -57,11 +57,13 @@ impl Filter<'_> {
             let side = usize::from(verdict.rejection.is_some());
             let Some(output) = sorted.outputs[..outputs].get_mut(side) else { continue };
             output.reserve(if output.is_empty() { bytes.len() } else { 0 });
-            if self.annotate {
-                sorted.summary.overwritten +=
-                    u64::from(annotate(&records[at], is_json, verdict, output));
-            } else {
-                output.extend_from_slice(line);
+            match (self.shape, &texts[at]) {
+                (Shape::Annotated, _) => {
+                    sorted.summary.overwritten +=
+                        u64::from(annotate(&records[at], is_json, verdict, output));
+                }
+                (Shape::Text, Ok(text)) if side == 0 => output.extend_from_slice(text.as_bytes()),
+                _ => output.extend_from_slice(line),
             }
             output.extend_from_slice(ending);
             sorted.unended[side] = ending.is_empty();

@@ -1,7 +1,9 @@
-//! Compresses output in independent parts, so that threads can share the work.
+//! Compressed files in independent parts, which lets threads share the work of writing one.
 
-use std::io::Write;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
+
+use flate2::bufread::GzDecoder;
 
 /// How a file is to be compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,5 +46,31 @@ impl Compression {
             }),
         };
         compressed.expect("writing to memory cannot fail")
+    }
+}
+
+/// Reads all the members of a gzip file. Like `gzip`, it skips the zeros that pad a block.
+pub struct Members<R>(Option<GzDecoder<BufReader<R>>>);
+
+impl<R: Read> Members<R> {
+    pub fn new(source: R) -> Self {
+        Self(Some(GzDecoder::new(BufReader::with_capacity(32 << 10, source))))
+    }
+}
+
+impl<R: Read> Read for Members<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let len = member.read(buffer)?;
+            if len > 0 || buffer.is_empty() {
+                return Ok(len);
+            }
+            match member.get_mut().fill_buf()?.first() {
+                None => self.0 = None,
+                Some(0) => member.get_mut().consume(1),
+                Some(_) => self.0 = self.0.take().map(|it| GzDecoder::new(it.into_inner())),
+            }
+        }
+        Ok(0)
     }
 }

@@ -8,8 +8,9 @@ use std::path::Path;
 
 use bytes::Bytes;
 
-use super::input::regular_size;
-use super::{Content, Output, Packed, STANDARD_STREAM, display_name, spool};
+use super::input::{read_error, regular_size};
+use super::waiting::{Watched, open_waiting};
+use super::{Compression, Content, Output, Packed, STANDARD_STREAM, display_name, spool};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
@@ -90,6 +91,7 @@ impl Sections {
 
     /// Writes the file.
     pub fn save(&self, kind: Kind, path: &Path, job: &Job<'_>) -> Result<()> {
+        check_uncompressed(path)?;
         let mut output = Output::create(path, job)?;
         let parts = self.parts(kind, job)?;
         job.stage("writing", parts.iter().map(|part| part.len() as u64).sum());
@@ -98,6 +100,16 @@ impl Sections {
             job.advance(part.len() as u64);
         }
         output.finish()
+    }
+}
+
+/// Fails if a model file of this name would be taken for a compressed one.
+pub fn check_uncompressed(path: &Path) -> Result<()> {
+    let problem = "a model is mapped into memory, so it cannot be compressed; name it .ngf";
+    if Compression::of(path) == Compression::None {
+        Ok(())
+    } else {
+        Err(Error::file(&display_name(path), problem))
     }
 }
 
@@ -126,9 +138,12 @@ fn checksum(parts: &[Bytes], job: &Job<'_>) -> Result<u32> {
 
 /// The bytes of a file: mapped into memory, or read if it is a pipe.
 pub fn map(path: &Path, job: &Job<'_>) -> Result<Bytes> {
-    let bytes = if path == STANDARD_STREAM {
+    let read = |source: &mut dyn Read| {
         let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes.into())
+        Watched { source, blocks: true, job }.read_to_end(&mut bytes).map(|_| bytes.into())
+    };
+    let bytes = if path == STANDARD_STREAM {
+        read(&mut std::io::stdin())
     } else if regular_size(path)?.is_some() {
         // SAFETY: we replace model files by renaming, which leaves a mapping intact. Another
         // program that rewrites one in place is outside our control, as `docs/formats.md` says.
@@ -141,9 +156,9 @@ pub fn map(path: &Path, job: &Job<'_>) -> Result<Bytes> {
         });
         mapped.map(|mapping| spool::adopt(mapping, job))
     } else {
-        std::fs::read(path).map(Bytes::from)
+        open_waiting(path, job).and_then(|mut file| read(&mut file))
     };
-    bytes.map_err(|source| Error::io(&display_name(path), source))
+    bytes.map_err(|source| read_error(&display_name(path), source, job))
 }
 
 /// An open model file.

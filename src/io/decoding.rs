@@ -7,6 +7,17 @@ use encoding_rs::{Encoding, UTF_8};
 use crate::error::choose;
 use crate::{Error, Result};
 
+/// The names that Python and Windows have for encodings that the web calls otherwise.
+const ALIASES: [(&str, &str); 7] = [
+    ("cp874", "windows-874"),
+    ("cp932", "shift_jis"),
+    ("cp936", "gbk"),
+    ("cp949", "euc-kr"),
+    ("cp950", "big5"),
+    ("maccyrillic", "x-mac-cyrillic"),
+    ("macroman", "macintosh"),
+];
+
 /// How bytes become text. A byte-order mark in the file overrides the encoding.
 #[derive(Clone, Copy, Debug)]
 pub struct Decoding {
@@ -25,7 +36,9 @@ impl Decoding {
     pub fn new(encoding: &str, errors: &str) -> Result<Self> {
         // Python writes `latin-1`, `utf_8` and `utf-8-sig` where the web's labels differ.
         let bare = encoding.to_ascii_lowercase().replace('_', "-").replace("-sig", "");
-        let labels = [encoding, &bare, &bare.replace('-', ""), &bare.replace("16-", "16")];
+        let joined = bare.replace('-', "");
+        let alias = ALIASES.iter().find(|it| it.0 == joined).map_or(encoding, |it| it.1);
+        let labels = [alias, &bare, &joined, &bare.replace("16-", "16")];
         let found =
             labels.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
         let encoding = found.ok_or_else(|| {

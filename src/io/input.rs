@@ -1,12 +1,14 @@
 //! The one reader of text files: decompresses, decodes, and turns every line end into LF.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 
-use super::content::HEAD_BYTES;
+use super::compression::Members;
+use super::content::{HEAD_BYTES, unreadable};
+use super::waiting::{Watched, open_waiting};
 use super::{Chunks, Content, Cut, Decoding, Records, STANDARD_STREAM, Supply, display_name};
 use crate::parallel::Job;
 use crate::text::count_lines;
@@ -68,7 +70,7 @@ impl<'a> Input<'a> {
             return Ok(Self { supply: Supply::of(&io::stdin()), ..input });
         }
         let (name, regular) = (display_name(path), regular_size(path)?.is_some());
-        let file = File::open(path).map_err(|source| Error::io(&name, source))?;
+        let file = open_waiting(path, job).map_err(|source| read_error(&name, source, job))?;
         let supply = if regular { Supply::File } else { Supply::of(&file) };
         Ok(Self { supply, ..Self::new(name, file, regular, decoding, job)? })
     }
@@ -82,15 +84,16 @@ impl<'a> Input<'a> {
         job: &'a Job<'a>,
     ) -> Result<Self> {
         let fail = |source| read_error(&name, source, job);
-        let (head, bytes) = peek(Watched { source, blocks: !rereadable, job }).map_err(fail)?;
+        let (head, bytes) =
+            peek(Watched { source, blocks: !rereadable, job }, false).map_err(fail)?;
         let mut compressed = true;
         let (head, bytes) = match *head {
-            [0x1F, 0x8B, ..] => peek(flate2::read::MultiGzDecoder::new(bytes)),
+            [0x1F, 0x8B, ..] => peek(Members::new(bytes), rereadable),
             // A frame, or the skippable frame with which parallel compressors begin.
             [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
                 zstd::Decoder::new(bytes).and_then(|mut decoder| {
                     decoder.window_log_max(31)?;
-                    peek(decoder)
+                    peek(decoder, rereadable)
                 })
             }
             _ => {
@@ -99,9 +102,8 @@ impl<'a> Input<'a> {
             }
         }
         .map_err(fail)?;
-        // Its mark begins like that of UTF-16, as which it would be silently misread.
-        if head.starts_with(b"\xFF\xFE\0\0") {
-            return Err(Error::file(&name, "UTF-32 is not supported; save the file as UTF-8"));
+        if let Some(problem) = unreadable(&head) {
+            return Err(Error::file(&name, problem));
         }
         let content = Content::of(&head);
         // Tables are UTF-8, whatever encoding is given for the texts beside them.
@@ -116,7 +118,7 @@ impl<'a> Input<'a> {
             decoding: Decoding { encoding, ..decoding },
             mark,
             bytes,
-            buffer: vec![0; job.grain(READ_BYTES)],
+            buffer: vec![0; job.grain(HEAD_BYTES)],
             decoder: decoding.encoding.new_decoder(),
             line: 1,
             after_cr: false,
@@ -173,6 +175,10 @@ impl<'a> Input<'a> {
             self.decoder.decode_to_string_without_replacement(bytes, text, last).0
                 == DecoderResult::InputEmpty
         };
+        // The buffer starts small, so that a short file does not pay for clearing it.
+        if len == self.buffer.len() {
+            self.buffer.resize(self.job.grain(READ_BYTES), 0);
+        }
         self.unify_line_ends(text, start);
         self.line += count_lines(&text[start..]);
         if !valid {
@@ -200,11 +206,15 @@ impl<'a> Input<'a> {
 }
 
 /// The first bytes of `source`, and a reader that still begins with them.
-fn peek<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+///
+/// Unless they are wanted `in_full`, a read that ends a line is enough: someone may be typing.
+fn peek<'a>(
+    mut source: impl Read + 'a,
+    in_full: bool,
+) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut head = vec![0; HEAD_BYTES];
     let mut len = 0;
-    // One line is enough, so that someone typing at a terminal is not kept waiting.
-    while len < head.len() && !head[..len].ends_with(b"\n") {
+    while len < head.len() && (in_full || !head[..len].ends_with(b"\n")) {
         match source.read(&mut head[len..])? {
             0 => return Ok((head[..len].to_vec(), Box::new(Cursor::new(head).take(len as u64)))),
             read => len += read,
@@ -224,26 +234,5 @@ pub(super) fn read_error(name: &str, source: io::Error, job: &Job<'_>) -> Error 
             name,
             format!("the compressed data is damaged or cut short ({source}); copy it again"),
         )
-    }
-}
-
-/// Reports the bytes read to the job, and lets it stop a read that is waiting for input.
-struct Watched<'a, R> {
-    source: R,
-    blocks: bool,
-    job: &'a Job<'a>,
-}
-
-impl<R: Read> Read for Watched<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            if self.blocks {
-                self.job.check_now().map_err(io::Error::other)?;
-            }
-            match self.source.read(buffer) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => return result.inspect(|&len| self.job.advance(len as u64)),
-            }
-        }
     }
 }

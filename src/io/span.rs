@@ -19,12 +19,14 @@ pub struct Span {
     pub path: PathBuf,
     /// The bytes of it, unless they are all.
     pub bytes: Option<Range<u64>>,
+    /// The size that the file had when it was cut, perhaps on another machine.
+    pub file_size: Option<u64>,
 }
 
 impl Span {
     /// All of a file.
     pub fn whole(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), bytes: None }
+        Self { path: path.into(), bytes: None, file_size: None }
     }
 
     /// Cuts a file into spans of about `size` bytes, each with its size. They end with a line,
@@ -57,15 +59,20 @@ impl Span {
         starts.push(len);
         let span = |pair: &[u64]| {
             let bytes = (starts.len() > 2).then_some(pair[0]..pair[1]);
-            (Self { path: path.into(), bytes }, pair[1] - pair[0])
+            (Self { path: path.into(), bytes, file_size: Some(len) }, pair[1] - pair[0])
         };
         Ok(starts.windows(2).map(span).collect())
     }
 
     /// Opens the span.
     pub fn open<'a>(&self, decoding: Decoding, job: &'a Job<'a>) -> Result<Input<'a>> {
-        let Some(bytes) = &self.bytes else { return Input::open(&self.path, decoding, job) };
         let name = display_name(&self.path);
+        if self.file_size.is_some() && regular_size(&self.path)? != self.file_size {
+            let problem = "a worker finds this file with another size; \
+                           let it finish being written or copied, and train again";
+            return Err(Error::file(&name, problem));
+        }
+        let Some(bytes) = &self.bytes else { return Input::open(&self.path, decoding, job) };
         let open = || {
             let (mut file, mut opening) = (File::open(&self.path)?, Vec::new());
             // The file's mark still holds, and a line end keeps the span from being judged by

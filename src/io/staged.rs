@@ -26,7 +26,7 @@ pub struct Staged {
 impl Staged {
     /// An empty file in the folder of `path`, with the permissions of any file there now.
     pub fn beside(path: &Path) -> io::Result<Self> {
-        if path.is_dir() {
+        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let target = target(path)?;

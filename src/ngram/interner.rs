@@ -18,6 +18,12 @@ pub struct Interner {
 }
 
 impl Interner {
+    /// Room for so many `words`.
+    pub fn with_capacity(words: usize) -> Self {
+        let ids = HashTable::with_capacity(words);
+        Self { words: WordList::with_capacity(8 * words), ids, ..Self::default() }
+    }
+
     /// The id of `word`, which is new if the word is.
     #[inline]
     pub fn intern(&mut self, word: &str) -> u32 {

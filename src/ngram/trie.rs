@@ -151,7 +151,7 @@ impl Trie {
 
     /// The one of `siblings` at `depth` that has this id.
     #[inline]
-    pub fn find_among(&self, depth: usize, siblings: Range<usize>, id: u32) -> Option<usize> {
+    fn find_among(&self, depth: usize, siblings: Range<usize>, id: u32) -> Option<usize> {
         if depth == 0 {
             return Some(id as usize).filter(|node| siblings.contains(node));
         }

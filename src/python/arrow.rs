@@ -83,6 +83,8 @@ struct Layout {
     strings: Option<Strings>,
     /// The bytes of an index, if the strings are in a dictionary.
     indices: Option<usize>,
+    /// Whether the type has no values but missing ones.
+    is_null: bool,
 }
 
 impl Schema {
@@ -109,7 +111,7 @@ impl Schema {
             b"i" | b"I" => 4,
             _ => 8,
         };
-        Ok(Layout { strings, indices: values.map(width) })
+        Ok(Layout { strings, indices: values.map(width), is_null: self.format() == b"n" })
     }
 }
 
@@ -139,9 +141,9 @@ impl Array {
     }
 
     /// The string at `at`, unless it is missing.
-    fn get(&self, at: usize, Layout { strings, indices }: Layout) -> Option<&[u8]> {
+    fn get(&self, at: usize, layout: Layout) -> Option<&[u8]> {
         let (strings, bit) =
-            (strings.filter(|_| at < self.length as usize)?, self.offset as usize + at);
+            (layout.strings.filter(|_| at < self.length as usize)?, self.offset as usize + at);
         // SAFETY: `at` is in the array, whose schema gave the layout. Beyond that, the interface
         // has no sizes to check against, and makes the producer answer for its offsets.
         unsafe {
@@ -152,8 +154,8 @@ impl Array {
             {
                 return None;
             }
-            if let Some(width) = indices {
-                let layout = Layout { strings: Some(strings), indices: None };
+            if let Some(width) = layout.indices {
+                let layout = Layout { indices: None, ..layout };
                 return self.dictionary.as_ref()?.get(number(self.entry(at, width)), layout);
             }
             Some(match strings {
@@ -213,7 +215,12 @@ impl Chunks {
     pub fn of(object: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
         let export = |method| match object.getattr_opt(method)?.map(|method| method.call0()) {
             // pandas fails here without pyarrow, and on strings that are not valid UTF-8.
-            Some(Err(error)) if error.is_instance_of::<PyException>(object.py()) => Ok(None),
+            Some(Err(error))
+                if error.is_instance_of::<PyException>(object.py())
+                    && object.hasattr("__iter__")? =>
+            {
+                Ok(None)
+            }
             exported => exported.transpose(),
         };
         let (mut schema, mut only, mut stream) = (Schema::released(), None, None);
@@ -222,7 +229,7 @@ impl Chunks {
             only = Some(Array::take(&capsules.get_item(1)?)?);
         } else if let Some(capsule) = export("__arrow_c_stream__")? {
             let stream = stream.insert(Stream::take(&capsule)?);
-            stream.call(stream.get_schema, &mut schema)?;
+            object.py().detach(|| stream.call(stream.get_schema, &mut schema))?;
         } else {
             return Ok(None);
         }
@@ -239,7 +246,7 @@ impl Chunks {
             self.stream = None;
             return Ok(None);
         }
-        if self.layout.strings.is_none() && array.n_buffers > 0 && array.null_count != array.length
+        if self.layout.strings.is_none() && !self.layout.is_null && array.null_count != array.length
         {
             return Err(PyTypeError::new_err("texts must be a column of strings; cast it first"));
         }

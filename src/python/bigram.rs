@@ -8,7 +8,9 @@ use pyo3::prelude::*;
 use super::convert::{Count, Text};
 use super::job::Call;
 use super::pickle::copies_are_itself;
-use crate::bigram::{self, Bigram, Comparison, Distribution, Guess, Smoothing, Source, Table};
+use crate::bigram::{
+    self, Bigram, Comparison, Guess, Smoothing, Source, Table, Unseen, Verdict, Weight,
+};
 use crate::io::Decoding;
 
 fn spelled(bigram: Bigram) -> String {
@@ -85,9 +87,7 @@ impl PyBigramModel {
     #[pyo3(signature = (bigram, smoothing = "mle", *, alphabet = Text::default()))]
     #[pyo3(text_signature = "($self, bigram, smoothing='mle', *, alphabet='')")]
     fn prob(&self, bigram: Text<'_>, smoothing: &str, alphabet: Text<'_>) -> PyResult<f64> {
-        let [first, second] = parse(&bigram)?;
-        let others = alphabet.chars().chain([first, second]);
-        Ok(Distribution::new(&self.0, Smoothing::named(smoothing)?, others).after(first)(second))
+        Ok(self.0.probability(parse(&bigram)?, Smoothing::named(smoothing)?, &alphabet))
     }
 
     /// The natural log of the probability of `text`; `-inf` if that is zero.
@@ -103,11 +103,7 @@ impl PyBigramModel {
         alphabet: Text<'_>,
     ) -> PyResult<f64> {
         let smoothing = Smoothing::named(smoothing)?;
-        Ok(py.detach(|| {
-            let text = Table::from_text(&text);
-            let others = alphabet.chars().chain(text.alphabet());
-            Distribution::new(&self.0, smoothing, others).log_probability(&text)
-        }))
+        Ok(py.detach(|| self.0.log_probability(&text, smoothing, &alphabet)))
     }
 
     /// The distinct bigrams of `text` that the table lacks, in order of appearance.
@@ -142,12 +138,17 @@ impl PyBigramModel {
 
 copies_are_itself!(PyBigramModel);
 
+/// Bigrams, each with its count and its part of the difference between the languages.
+type Weights = Vec<(String, u64, f64)>;
+/// Bigrams, each with a line.
+type Places = Vec<(String, u64)>;
+
 /// The verdict of `guess`, with its evidence.
 #[pyclass(frozen, name = "Guess", module = "ngramfast")]
 pub struct PyGuess(Guess);
 
 impl PyGuess {
-    fn unseen(&self, language: usize) -> Vec<(String, u64)> {
+    fn unseen(&self, language: usize) -> Places {
         self.0.unseen[language].iter().map(|unseen| (spelled(unseen.bigram), unseen.line)).collect()
     }
 }
@@ -174,7 +175,7 @@ impl PyGuess {
 
     /// The ten bigrams that weigh most: (bigram, count, its part of logprob1 - logprob2).
     #[getter]
-    fn weights(&self) -> Vec<(String, u64, f64)> {
+    fn weights(&self) -> Weights {
         self.0
             .weights
             .iter()
@@ -184,14 +185,39 @@ impl PyGuess {
 
     /// The first bigrams of the test text that the first language lacks: (bigram, line).
     #[getter]
-    fn unseen1(&self) -> Vec<(String, u64)> {
+    fn unseen1(&self) -> Places {
         self.unseen(0)
     }
 
     /// The first bigrams of the test text that the second language lacks: (bigram, line).
     #[getter]
-    fn unseen2(&self) -> Vec<(String, u64)> {
+    fn unseen2(&self) -> Places {
         self.unseen(1)
+    }
+
+    #[new]
+    fn new(
+        verdict: &str,
+        logprobs: [f64; 2],
+        weights: Weights,
+        unseen: [Places; 2],
+    ) -> PyResult<Self> {
+        let weight = |(bigram, count, log_ratio): (String, _, _)| {
+            parse(&bigram).map(|bigram| Weight { bigram, count, log_ratio })
+        };
+        let place =
+            |(bigram, line): (String, _)| parse(&bigram).map(|bigram| Unseen { bigram, line });
+        let [first, second] = unseen.map(|it| it.into_iter().map(place).collect::<PyResult<_>>());
+        Ok(Self(Guess {
+            verdict: Verdict::named(verdict)?,
+            log_probabilities: logprobs,
+            weights: weights.into_iter().map(weight).collect::<PyResult<_>>()?,
+            unseen: [first?, second?],
+        }))
+    }
+
+    fn __getnewargs__(&self) -> (&str, [f64; 2], Weights, [Places; 2]) {
+        (self.verdict(), self.0.log_probabilities, self.weights(), [self.unseen1(), self.unseen2()])
     }
 
     fn __str__(&self) -> &'static str {

@@ -15,8 +15,8 @@ use crate::io::{Decoding, Packed, Span};
 use crate::ngram::Run;
 use crate::words::{Plan, Review, Settings};
 
-/// A file, and the bytes of it if not all.
-type PySpan = (PathBuf, Option<(u64, u64)>);
+/// A file, the bytes of it if not all, and its size.
+type PySpan = (PathBuf, Option<(u64, u64)>, Option<u64>);
 /// The names of the files without words, and the number of markers dropped.
 type PyReview = (Vec<String>, u64);
 type Pair<T> = (T, T);
@@ -49,7 +49,9 @@ pub fn train(
         })
     };
     let model = model();
-    counting.call_method0("cancel").and(model)
+    // A cluster that has gone has nothing left to cancel.
+    drop(counting.call_method0("cancel"));
+    model
 }
 
 /// A training job, as every worker knows it.
@@ -75,7 +77,8 @@ impl PyPlan {
     /// Group the text into shares of about `size` bytes.
     fn shares(&self, py: Python<'_>, paths: Paths, size: u64) -> PyResult<Vec<Vec<PySpan>>> {
         let (shares, notes) = Call::default().run(py, |job| self.0.shares(&paths.0, size, job))?;
-        let span = |Span { path, bytes }| (path, bytes.map(|bytes| (bytes.start, bytes.end)));
+        let span =
+            |it: Span| (it.path, it.bytes.map(|bytes| (bytes.start, bytes.end)), it.file_size);
         warn(py, notes)?;
         Ok(shares.into_iter().map(|share| share.into_iter().map(span).collect()).collect())
     }
@@ -86,7 +89,11 @@ impl PyPlan {
         py: Python<'_>,
         share: Vec<PySpan>,
     ) -> PyResult<(Option<PyWordModel>, PyReview)> {
-        let span = |(path, bytes): PySpan| Span { path, bytes: bytes.map(|it| it.0..it.1) };
+        let span = |(path, bytes, file_size): PySpan| Span {
+            path,
+            bytes: bytes.map(|it| it.0..it.1),
+            file_size,
+        };
         let share: Vec<Span> = share.into_iter().map(span).collect();
         let (model, review) = Call::single().run(py, |job| self.0.count(&share, job))?;
         Ok((model.map(Into::into), (review.empty, review.markers)))
@@ -95,9 +102,8 @@ impl PyPlan {
     /// Warn of what all shares passed over, or raise if none `has_words`.
     #[staticmethod]
     fn review(py: Python<'_>, reviews: Vec<PyReview>, has_words: bool) -> PyResult<()> {
-        let markers = reviews.iter().map(|review| review.1).sum();
-        let review = Review { empty: reviews.into_iter().flat_map(|it| it.0).collect(), markers };
-        warn(py, review.notes(has_words)?)
+        let reviews = reviews.into_iter().map(|(empty, markers)| Review { empty, markers });
+        warn(py, reviews.sum::<Review>().notes(has_words)?)
     }
 
     /// The words of `models` as a model of order 1; the final ones if these are `all` the shares.
@@ -125,16 +131,16 @@ impl PyPlan {
         Ok(ranges.iter().map(|runs| runs.iter().map(pair).collect()).collect())
     }
 
-    /// Add up one range from its part of every share.
+    /// Add up one range from its runs of every share.
     fn add<'py>(
         &self,
         py: Python<'py>,
-        parts: Vec<Vec<Pair<PyBackedBytes>>>,
+        runs: Vec<Pair<PyBackedBytes>>,
         words: &PyWordModel,
     ) -> PyResult<Vec<Bound<'py, PyBytes>>> {
         let run =
             |(starts, keys)| Ok(Run { starts: packed(starts)?, keys: Bytes::from_owner(keys) });
-        let runs: Vec<Run> = parts.into_iter().flatten().map(run).collect::<PyResult<_>>()?;
+        let runs: Vec<Run> = runs.into_iter().map(run).collect::<PyResult<_>>()?;
         let arrays = Call::single().run(py, |job| self.0.add(&runs, &words.model, job))?;
         Ok(arrays.iter().map(|array| PyBytes::new(py, &array.bytes())).collect())
     }

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use pyo3::prelude::*;
-use pyo3::types::{PySlice, PyString};
+use pyo3::types::PyString;
 
 use super::column::{Batch, Column, Copies};
 use super::convert::Threads;
@@ -42,9 +42,12 @@ fn append_excerpt(text: &Bound<'_, PyString>, codes: &mut Vec<u32>) -> PyResult<
         if part.len() == len {
             return append(text, len, codes);
         }
-        let part = text
-            .get_item(PySlice::new(text.py(), part.start as isize, part.end as isize, 1))?
-            .cast_into()?;
+        // SAFETY: this returns a new string or null. Slicing would ask a subclass's `__getitem__`.
+        let part = unsafe {
+            let (start, end) = (part.start as isize, part.end as isize);
+            let part = pyo3::ffi::PyUnicode_Substring(text.as_ptr(), start, end);
+            Bound::from_owned_ptr_or_err(text.py(), part)?.cast_into_unchecked()
+        };
         append(&part, length(&part), codes)?;
         codes.push(' '.into());
     }

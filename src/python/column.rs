@@ -1,8 +1,10 @@
 //! Many texts from Python: any iterable of strings, or an Arrow column. Some may be missing.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -16,6 +18,8 @@ use crate::ngram::WordList;
 
 /// The bytes, and the texts, after which a batch is full.
 const FULL: [usize; 2] = [1 << 16, 1 << 9];
+/// The most batches that are copied ahead.
+const MOST_READY: usize = 128;
 
 /// Copies of Python strings, which threads can read without the GIL.
 pub trait Copies: Default {
@@ -56,7 +60,8 @@ impl Batch<WordList> {
 
 /// Texts that are still to be read.
 pub enum Column {
-    Objects(Py<PyIterator>),
+    /// An iterator, until it ends.
+    Objects(Option<Py<PyIterator>>),
     /// The arrays to come, the current one, and how much of it has been taken.
     Arrow(Chunks, Option<Arc<Chunk>>, usize),
 }
@@ -71,12 +76,16 @@ impl Column {
         if !texts.is_instance_of::<PyList>() && texts.get_type().hasattr("columns")? {
             return Err(PyTypeError::new_err("texts is a table; pass one of its columns"));
         }
-        Ok(Self::Objects(iterate("texts", texts)?.unbind()))
+        Ok(Self::Objects(Some(iterate("texts", texts)?.unbind())))
     }
 
     /// The texts, many at a time.
     pub fn batches<C: Copies>(mut self, call: &Call) -> impl Iterator<Item = Result<Batch<C>>> {
-        std::iter::from_fn(move || self.next(call).transpose())
+        let mut ready = VecDeque::new();
+        std::iter::from_fn(move || {
+            let filled = if ready.is_empty() { self.fill(&mut ready, call) } else { Ok(()) };
+            filled.map(|()| ready.pop_front()).transpose()
+        })
     }
 
     /// The texts that are present, one by one.
@@ -89,14 +98,31 @@ impl Column {
         })
     }
 
-    fn next<C: Copies>(&mut self, call: &Call) -> Result<Option<Batch<C>>> {
+    /// Adds at least one batch to `ready`, unless no text is left.
+    fn fill<C: Copies>(&mut self, ready: &mut VecDeque<Batch<C>>, call: &Call) -> Result<()> {
         let (chunks, current, taken) = match self {
-            Self::Objects(texts) => return call.attach(|py| copy(texts.bind(py).clone())),
+            Self::Objects(None) => return Ok(()),
+            Self::Objects(texts) => {
+                let asked = Instant::now();
+                return call.attach(|py| {
+                    // Where other threads keep the GIL busy, hold it for as long as it took to get.
+                    let until = asked + 2 * asked.elapsed();
+                    while let Some(iterator) = texts {
+                        let (batch, more) = copy(iterator.bind(py).clone())?;
+                        ready.extend(batch);
+                        texts.take_if(|_| !more);
+                        if ready.len() == MOST_READY || Instant::now() > until {
+                            break;
+                        }
+                    }
+                    Ok(())
+                });
+            }
             Self::Arrow(chunks, current, taken) => (chunks, current, taken),
         };
         while current.as_ref().is_none_or(|chunk| *taken == chunk.len()) {
             let Some(chunk) = chunks.next().map_err(|error| call.raise(error))? else {
-                return Ok(None);
+                return Ok(());
             };
             (*current, *taken) = (Some(Arc::new(chunk)), 0);
         }
@@ -106,11 +132,13 @@ impl Column {
             bytes += 8 * chunk.get(*taken).map_or(0, <[u8]>::len);
             *taken = chunk.len().min(*taken + 8);
         }
-        Ok(Some(Batch::Arrow(chunk, start..*taken)))
+        ready.push_back(Batch::Arrow(chunk, start..*taken));
+        Ok(())
     }
 }
 
-fn copy<C: Copies>(mut texts: Bound<'_, PyIterator>) -> PyResult<Option<Batch<C>>> {
+/// The next batch, and whether more may follow.
+fn copy<C: Copies>(mut texts: Bound<'_, PyIterator>) -> PyResult<(Option<Batch<C>>, bool)> {
     let (mut copies, mut present, mut bytes) = (C::default(), Vec::with_capacity(FULL[1]), 0);
     while bytes < FULL[0] && present.len() < FULL[1] {
         let Some(value) = texts.next().transpose()? else { break };
@@ -122,7 +150,8 @@ fn copy<C: Copies>(mut texts: Bound<'_, PyIterator>) -> PyResult<Option<Batch<C>
             Err(error) => return Err(error.into()),
         }
     }
-    Ok((!present.is_empty()).then_some(Batch::Copied(copies, present)))
+    let is_full = bytes >= FULL[0] || present.len() >= FULL[1];
+    Ok(((!present.is_empty()).then_some(Batch::Copied(copies, present)), is_full))
 }
 
 /// Whether `value` is `None`, a NaN, or what pandas and NumPy put in place of a value.

@@ -10,6 +10,7 @@ use pyo3::exceptions::{
     PyKeyboardInterrupt, PyOSError, PyOverflowError, PyTypeError, PyUserWarning, PyValueError,
 };
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyIterator, PyString};
 
 use crate::Error;
@@ -158,4 +159,17 @@ pub fn owned(item: PyResult<Bound<'_, PyAny>>) -> PyResult<String> {
 pub fn bundled(py: Python<'_>, name: &str) -> PyResult<PathBuf> {
     let package: PathBuf = py.import("ngramfast")?.getattr("__file__")?.extract()?;
     Ok(package.with_file_name("models").join(name))
+}
+
+/// The value of `cell`, made if need be. No lock is held meanwhile, which `fork` would copy.
+#[inline]
+pub fn once<'a, T>(
+    py: Python<'_>,
+    cell: &'a PyOnceLock<T>,
+    make: impl FnOnce() -> PyResult<T>,
+) -> PyResult<&'a T> {
+    if cell.get(py).is_none() {
+        drop(cell.set(py, make()?));
+    }
+    Ok(cell.get(py).expect("one thread or another has set it"))
 }

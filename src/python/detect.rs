@@ -9,7 +9,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString, PyTuple};
 
 use super::codes::{map_excerpts, whole, with_excerpt};
-use super::convert::{Count, Threads, bundled, iterate, owned};
+use super::convert::{Count, Threads, bundled, iterate, once, owned, warn};
 use super::job::Call;
 use super::pickle::{self, copies_are_itself};
 use crate::detect::{self, Detector, Language, Model, Recipe, Report, UNDETERMINED};
@@ -19,7 +19,7 @@ use crate::parallel::Job;
 fn bundled_model(py: Python<'_>) -> PyResult<Model> {
     static MODEL: PyOnceLock<Model> = PyOnceLock::new();
     let load = || Ok(Model::load(&bundled(py, "languages.ngf")?, Trust::Bundled, &Job::single())?);
-    MODEL.get_or_try_init(py, load).cloned()
+    once(py, &MODEL, load).cloned()
 }
 
 /// Return the code of the language of `text`, or "und" if it has none.
@@ -28,21 +28,21 @@ fn bundled_model(py: Python<'_>) -> PyResult<Model> {
 #[pyfunction(name = "detect")]
 pub fn detect_language(text: &Bound<'_, PyString>) -> PyResult<Py<PyString>> {
     static DETECTOR: PyOnceLock<PyDetector> = PyOnceLock::new();
-    DETECTOR.get_or_try_init(text.py(), || PyDetector::new(text.py(), None, 0.0))?.detect(text)
+    once(text.py(), &DETECTOR, || PyDetector::new(text.py(), None, 0.0))?.detect(text)
 }
 
 /// The training files below `folder`.
 #[pyfunction]
 pub fn training_files(folder: PathBuf) -> PyResult<Vec<PathBuf>> {
-    Ok(detect::training_files(&folder)?)
+    Ok(detect::training_files(&folder)?.0)
 }
 
-/// Write the answer for each of `texts`, then for each of `files` or its `lines`, to stdout.
+/// Write the answer for `text` and each of `files`, or for each of their `lines`, to stdout.
 #[pyfunction]
-#[pyo3(signature = (detector, texts, files, *, lines, top, json, encoding, errors, threads))]
+#[pyo3(signature = (detector, text, files, *, lines, top, json, encoding, errors, threads))]
 pub fn write_detections(
     detector: &Bound<'_, PyDetector>,
-    texts: Vec<String>,
+    text: Option<&str>,
     files: Vec<PathBuf>,
     lines: bool,
     top: Count,
@@ -57,7 +57,7 @@ pub fn write_detections(
     );
     Call::new(threads, false).run(detector.py(), |job| {
         let mut output = Output::create("-".as_ref(), job)?;
-        output.write(&report.texts(texts.iter().map(String::as_str)))?;
+        output.write(&text.map(|text| report.text(text, lines)).unwrap_or_default())?;
         let answer = if lines { Report::lines } else { Report::files };
         answer(&report, &files, decoding, &mut output, job)?;
         output.finish()
@@ -162,8 +162,9 @@ impl PyDetector {
             weights: weights.unwrap_or_default(),
             decoding,
         };
-        let model =
+        let (model, notes) =
             Call::new(threads, progress).run(py, |job| Model::train(&folder, &recipe, job))?;
+        warn(py, notes)?;
         Self::of(py, model, None, 0.0)
     }
 

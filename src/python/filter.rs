@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
-use super::convert::Threads;
+use super::convert::{Threads, warn};
 use super::detect::PyDetector;
 use super::job::Call;
 use super::words::PyWordModel;
-use crate::filter::{Filter, Format, Reason, Rules};
+use crate::filter::{Filter, Format, Reason, Rules, Shape};
 use crate::io::Decoding;
 
 /// The records kept, those whose fields were replaced, and for each reason to reject one: its
@@ -19,7 +19,7 @@ type Counts = (u64, u64, Vec<(&'static str, &'static str, u64)>);
 #[pyfunction]
 #[pyo3(signature = (
     files, output, rejected, report, *, detector, keep, min_confidence, model, max_perplexity,
-    format, field, annotate, encoding, errors, threads, progress,
+    format, field, shape, encoding, errors, threads, progress,
 ))]
 pub fn filter_files(
     py: Python<'_>,
@@ -34,7 +34,7 @@ pub fn filter_files(
     max_perplexity: Option<f64>,
     format: &str,
     field: &str,
-    annotate: bool,
+    shape: &str,
     encoding: &str,
     errors: &str,
     threads: Option<Threads>,
@@ -43,9 +43,12 @@ pub fn filter_files(
     let scorer = model.map(|model| model.model.scorer()).transpose()?;
     let rules =
         Rules::new(&detector.detector, keep.as_deref(), min_confidence, scorer, max_perplexity)?;
+    warn(py, rules.notes())?;
     let (format, decoding) = (Format::named(format)?, Decoding::new(encoding, errors)?);
-    let (filter, call) =
-        (Filter { rules, format, field, annotate, decoding }, Call::new(threads, progress));
+    let (filter, call) = (
+        Filter { rules, format, field, shape: Shape::named(shape)?, decoding },
+        Call::new(threads, progress),
+    );
     let report = |faults| call.attach(|py| report.call1(py, (faults,)).map(drop));
     let summary =
         call.run(py, |job| filter.run(&files, (&output, rejected.as_deref()), report, job))?;

@@ -8,8 +8,7 @@ use std::sync::{Arc, Mutex};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pyo3::prelude::*;
 
-use super::convert::{Paths, Threads};
-use crate::io::{Cut, Decoding, Input};
+use super::convert::Threads;
 use crate::memory::{Memory, Size};
 use crate::parallel::{Job, Progress};
 use crate::{Error, Result, io};
@@ -20,47 +19,6 @@ static GRAIN: AtomicUsize = AtomicUsize::new(0);
 #[pyfunction]
 pub fn set_grain(grain: usize) {
     GRAIN.store(grain, Relaxed);
-}
-
-/// Raise now if `output` cannot be written, or is one of `inputs` or the `other` output.
-#[pyfunction]
-#[pyo3(signature = (output, inputs, other = None))]
-pub fn check_output(output: PathBuf, inputs: Paths, other: Option<PathBuf>) -> PyResult<()> {
-    io::check_output(&output, &inputs.0)?;
-    Ok(other.map_or(Ok(()), |other| io::check_apart(&other, &output))?)
-}
-
-/// Write `content` to a file, replacing an earlier one only once the new one is whole.
-#[pyfunction]
-pub fn write_file(py: Python<'_>, path: PathBuf, content: &[u8]) -> PyResult<()> {
-    Call::default().run(py, |job| {
-        let mut output = io::Output::create(&path, job)?;
-        output.write(content)?;
-        output.finish()
-    })
-}
-
-/// Call `visit` with the lines of a text file, as many at a time as are ready.
-#[pyfunction]
-#[pyo3(signature = (path, visit, *, encoding, errors))]
-pub fn for_each_batch(
-    py: Python<'_>,
-    path: PathBuf,
-    visit: Py<PyAny>,
-    encoding: &str,
-    errors: &str,
-) -> PyResult<()> {
-    let (decoding, call) = (Decoding::new(encoding, errors)?, Call::default());
-    call.run(py, |job| {
-        Input::open(&path, decoding, job)?.expect_text()?.chunks(Cut::Line, 1).try_for_each(
-            |chunk| {
-                let text = chunk?.text;
-                call.attach(|py| {
-                    visit.call1(py, (text.split_terminator('\n').collect::<Vec<_>>(),)).map(drop)
-                })
-            },
-        )
-    })
 }
 
 /// One long call.
@@ -129,13 +87,32 @@ impl Call {
 
     /// Runs Python code from inside the job, keeping any exception for `run` to raise.
     pub fn attach<T>(&self, code: impl for<'py> FnOnce(Python<'py>) -> PyResult<T>) -> Result<T> {
-        Python::attach(code).map_err(|error| self.raise(error))
+        let guarded = |py: Python<'_>| {
+            let guard = ParkAtExit;
+            let outcome = code(py);
+            std::mem::forget(guard);
+            outcome
+        };
+        // A daemon thread may outlive the interpreter.
+        Python::try_attach(guarded).ok_or(Error::Interrupted)?.map_err(|error| self.raise(error))
     }
 
     /// Keeps `error` for `run` to raise, and returns the error that ends the job.
     pub fn raise(&self, error: PyErr) -> Error {
         self.raised.lock().unwrap().get_or_insert(error);
         Error::Interrupted
+    }
+}
+
+/// Before Python 3.14, an interpreter that exits ends its daemon threads by unwinding them, and
+/// giving up the GIL on the way would abort the process. This parks the thread, as 3.14 does.
+struct ParkAtExit;
+
+impl Drop for ParkAtExit {
+    fn drop(&mut self) {
+        while !std::thread::panicking() {
+            std::thread::park();
+        }
     }
 }
 

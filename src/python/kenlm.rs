@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use pyo3::exceptions::PyOSError;
+use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyIterator, PyList};
+use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyTuple};
 
 use super::convert::{Text, warn};
 use super::job::Call;
@@ -14,7 +15,7 @@ use super::words::PyWordModel;
 use crate::io::{Decoding, Trust};
 use crate::ngram::State;
 use crate::text::{BOS, UNK};
-use crate::words::{Ends, Model, Scorer};
+use crate::words::{Ends, Model, Scorer, Totals};
 
 /// A `str`, or UTF-8 `bytes`.
 pub struct Words<'a>(Text<'a>);
@@ -93,33 +94,41 @@ impl PyFullScore {
 
 /// A language model, from an ARPA file or an ngramfast Kneser-Ney model.
 #[pyclass(frozen, subclass, name = "Model", module = "ngramfast.kenlm")]
-pub struct PyKenlmModel {
+pub struct PyKenlmModel(OnceLock<Loaded>);
+
+/// A model that has probabilities, and the absolute path of its file.
+struct Loaded {
     model: Model,
-    /// The absolute path of its file.
-    #[pyo3(get)]
     path: Py<PyBytes>,
 }
 
 impl PyKenlmModel {
     #[inline]
-    fn scorer(&self) -> Scorer<'_> {
-        self.model.scorer().expect("checked on loading")
+    fn loaded(&self) -> PyResult<&Loaded> {
+        self.0.get().ok_or_else(|| PyValueError::new_err("call Model.__init__ with a path first"))
+    }
+
+    #[inline]
+    fn scorer(&self) -> PyResult<Scorer<'_>> {
+        Ok(self.loaded()?.model.scorer()?)
     }
 }
 
 #[pymethods]
 #[expect(non_snake_case, reason = "KenLM's names")]
 impl PyKenlmModel {
+    /// A subclass may have any arguments, and a pickle brings the path and the model itself.
     #[new]
+    #[pyo3(signature = (*args, **_kwargs), text_signature = "(path, config=None)")]
+    fn new(args: &Bound<'_, PyTuple>, _kwargs: Option<&Bound<'_, PyDict>>) -> Self {
+        let pickled = args.extract::<(Py<PyBytes>, Py<PyWordModel>)>().ok();
+        let loaded = pickled.map(|(path, model)| Loaded { model: model.get().model.clone(), path });
+        Self(loaded.map(OnceLock::from).unwrap_or_default())
+    }
+
     #[pyo3(signature = (path, config = None))]
-    fn new(path: &Bound<'_, PyAny>, config: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
-        // A pickle brings the model itself in place of the options.
-        if let Some(pickled) = config.and_then(|config| config.cast::<PyWordModel>().ok()) {
-            let model = pickled.get().model.clone();
-            model.scorer()?;
-            return Ok(Self { model, path: path.cast::<PyBytes>()?.clone().unbind() });
-        }
-        let py = path.py();
+    fn __init__(&self, path: &Bound<'_, PyAny>, config: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
+        let (py, _) = (path.py(), config);
         let os = py.import("os")?;
         let path = os
             .getattr("path")?
@@ -132,27 +141,32 @@ impl PyKenlmModel {
         // Programs written for KenLM catch OSError, whatever is wrong with the file.
         let (model, notes) = loaded.map_err(|error| PyOSError::new_err(error.to_string()))?;
         warn(py, notes)?;
-        Ok(Self { model, path: os.call_method1("fsencode", (path,))?.cast_into()?.unbind() })
+        let path = os.call_method1("fsencode", (path,))?.cast_into()?.unbind();
+        let again = |_| PyValueError::new_err("a Model never changes; make a new one");
+        self.0.set(Loaded { model, path }).map_err(again)
+    }
+
+    /// The absolute path of its file.
+    #[getter]
+    fn path(&self) -> PyResult<&Py<PyBytes>> {
+        Ok(&self.loaded()?.path)
     }
 
     /// The length of the longest n-grams.
     #[getter]
-    fn order(&self) -> usize {
-        self.model.order()
+    fn order(&self) -> PyResult<usize> {
+        Ok(self.loaded()?.model.order())
     }
 
     /// The log10 probability of a sentence of words separated by white space.
     #[pyo3(signature = (sentence, bos = true, eos = true))]
-    fn score(&self, sentence: Words<'_>, bos: bool, eos: bool) -> f64 {
-        self.scorer()
-            .verbatim(&sentence.0, Ends { bos, eos })
-            .fold(0.0, |sum, it| sum + f64::from(it.scored.log10_prob))
+    fn score(&self, sentence: Words<'_>, bos: bool, eos: bool) -> PyResult<f64> {
+        Ok(self.scorer()?.verbatim(&sentence.0, Ends { bos, eos }).sum::<Totals>().log10_prob)
     }
 
     /// The perplexity of a sentence, whose end counts as one more word.
-    fn perplexity(&self, sentence: Words<'_>) -> f64 {
-        let tokens = self.scorer().verbatim(&sentence.0, Ends::BOTH).count();
-        10_f64.powf(-self.score(sentence, true, true) / tokens as f64)
+    fn perplexity(&self, sentence: Words<'_>) -> PyResult<f64> {
+        Ok(self.scorer()?.verbatim(&sentence.0, Ends::BOTH).sum::<Totals>().perplexity(true))
     }
 
     /// Yield (log10 probability, n-gram length, is unknown) for each word.
@@ -164,15 +178,16 @@ impl PyKenlmModel {
         bos: bool,
         eos: bool,
     ) -> PyResult<Bound<'py, PyIterator>> {
-        let scores = self.scorer().verbatim(&sentence.0, Ends { bos, eos });
+        let scores = self.scorer()?.verbatim(&sentence.0, Ends { bos, eos });
         let scores: Vec<_> =
             scores.map(|it| (it.scored.log10_prob, it.scored.order, it.unknown)).collect();
         PyList::new(py, scores)?.try_iter()
     }
 
     /// Make `state` the start of a sentence.
-    fn BeginSentenceWrite(&self, state: &mut PyState) {
-        state.0 = self.scorer().advance(&[], BOS).1;
+    fn BeginSentenceWrite(&self, state: &mut PyState) -> PyResult<()> {
+        state.0 = self.scorer()?.advance(&[], BOS).1;
+        Ok(())
     }
 
     /// Make `state` the empty context.
@@ -199,7 +214,7 @@ impl PyKenlmModel {
         word: Words<'_>,
         out_state: &Bound<'_, PyState>,
     ) -> PyResult<PyFullScore> {
-        let (score, next) = self.scorer().advance(&in_state.try_borrow()?.0, &word.0);
+        let (score, next) = self.scorer()?.advance(&in_state.try_borrow()?.0, &word.0);
         out_state.try_borrow_mut()?.0 = next;
         Ok(PyFullScore {
             log_prob: score.scored.log10_prob,
@@ -208,18 +223,18 @@ impl PyKenlmModel {
         })
     }
 
-    fn __contains__(&self, word: Words<'_>) -> bool {
-        *word.0 != *UNK && self.model.vocab().id(&word.0).is_some()
+    fn __contains__(&self, word: Words<'_>) -> PyResult<bool> {
+        Ok(*word.0 != *UNK && self.loaded()?.model.vocab().id(&word.0).is_some())
     }
 
-    fn __getnewargs__(&self) -> (&Py<PyBytes>, PyWordModel) {
-        (&self.path, self.model.clone().into())
+    fn __getnewargs__(&self) -> PyResult<(&Py<PyBytes>, PyWordModel)> {
+        self.loaded().map(|it| (&it.path, it.model.clone().into()))
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         Ok(format!(
             "<Model from {}>",
-            py.import("os")?.getattr("path")?.call_method1("basename", (&self.path,))?.repr()?
+            py.import("os")?.getattr("path")?.call_method1("basename", (self.path()?,))?.repr()?
         ))
     }
 }

@@ -14,6 +14,7 @@ mod codes;
 mod column;
 mod convert;
 mod detect;
+mod files;
 mod filter;
 mod job;
 mod kenlm;
@@ -39,9 +40,13 @@ mod core {
     #[pymodule_export]
     use super::detect::{PyDetector, detect_language, training_files, write_detections};
     #[pymodule_export]
+    use super::files::{
+        check_model_output, check_output, for_each_batch, is_arpa_name, write_file,
+    };
+    #[pymodule_export]
     use super::filter::filter_files;
     #[pymodule_export]
-    use super::job::{check_output, for_each_batch, set_grain, write_file};
+    use super::job::set_grain;
     #[pymodule_export]
     use super::kenlm::{PyFullScore, PyKenlmModel, PyState};
     #[pymodule_export]
@@ -51,7 +56,7 @@ mod core {
     #[pymodule_export]
     use super::scoring::score_files;
     #[pymodule_export]
-    use super::words::{PyWordModel, is_arpa_name, predict, tokenize, write_ngrams};
+    use super::words::{PyWordModel, predict, tokenize, write_ngrams};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals, reason = "Python's name for it")]

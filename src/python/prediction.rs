@@ -1,10 +1,10 @@
-//! `Prediction`, which behaves as a named tuple but is several times quicker to make.
+//! `Prediction`, which is like a named tuple but several times quicker to make.
 
 use std::sync::OnceLock;
 
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::{PyFloat, PyInt, PyIterator, PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyFloat, PyInt, PyIterator, PyList, PyString, PyTuple};
 use smallvec::SmallVec;
 
 use crate::hardware::prefetch_address;
@@ -91,6 +91,15 @@ impl PyPrediction {
     #[pyo3(name = "__getnewargs__")]
     fn tuple<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (&self.word, &self.score, self.order).into_pyobject(py)
+    }
+
+    /// The fields by name, as for JSON.
+    #[pyo3(name = "_asdict")]
+    fn dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (fields, (word, score, order)) = (PyDict::new(py), Self::MATCH_ARGS);
+        fields.set_item(word, &self.word)?;
+        fields.set_item(score, &self.score)?;
+        fields.set_item(order, self.order).map(|()| fields)
     }
 
     #[expect(clippy::unused_self, reason = "Python's protocol")]

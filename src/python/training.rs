@@ -28,6 +28,10 @@ impl FromPyObject<'_, '_> for Prune {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if object.is_instance_of::<pyo3::types::PyString>() {
+            let problem = "prune takes a number or several, as in (0, 0, 1, 1), not a string";
+            return Err(pyo3::exceptions::PyTypeError::new_err(problem));
+        }
         let counts: Vec<Count> =
             if object.hasattr("__len__")? { object.extract()? } else { vec![object.extract()?] };
         Ok(Self(counts.iter().map(|count| count.0 as u64).collect()))

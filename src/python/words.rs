@@ -8,7 +8,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString, PyTuple};
 
-use super::convert::{Count, Text, Threads, bundled, iterate, owned, warn};
+use super::convert::{Count, Text, Threads, bundled, iterate, once, owned, warn};
 use super::job::Call;
 use super::pickle::{self, copies_are_itself};
 use super::prediction::Strings;
@@ -84,7 +84,7 @@ fn listing(order: Count, top: Option<Count>, special: bool) -> Listing {
 
 /// Write what `WordModel.ngrams` returns to stdout.
 #[pyfunction]
-#[pyo3(signature = (model, order, top, *, special, json))]
+#[pyo3(signature = (model, order, top, *, special, json, threads))]
 pub fn write_ngrams(
     py: Python<'_>,
     model: &PyWordModel,
@@ -92,17 +92,12 @@ pub fn write_ngrams(
     top: Option<Count>,
     special: bool,
     json: bool,
+    threads: Option<Threads>,
 ) -> PyResult<()> {
-    Call::default().run(py, |job| {
+    Call::new(threads, false).run(py, |job| {
         let mut output = Output::create("-".as_ref(), job)?;
         model.model.write_ngrams(listing(order, top, special), json, &mut output, job)
     })
-}
-
-/// Whether `WordModel.save` writes ARPA to a file of this name.
-#[pyfunction]
-pub fn is_arpa_name(path: PathBuf) -> bool {
-    crate::words::is_arpa_name(&path)
 }
 
 #[pymethods]
@@ -134,7 +129,7 @@ impl PyWordModel {
     /// The bundled English model.
     #[staticmethod]
     pub fn english(py: Python<'_>) -> PyResult<&'static Py<Self>> {
-        ENGLISH.get_or_try_init(py, || {
+        once(py, &ENGLISH, || {
             let path = bundled(py, "english.ngf")?;
             let (model, _) = Call::default()
                 .run(py, |job| Model::load(&path, Decoding::default(), Trust::Bundled, job))?;
@@ -254,6 +249,18 @@ impl PyWordModel {
     #[getter]
     fn prune(&self) -> Vec<u64> {
         self.model.settings().counting.prune().to_vec()
+    }
+
+    /// Words seen fewer times than this became "<unk>".
+    #[getter]
+    fn min_count(&self) -> u64 {
+        self.model.settings().rare.min_count
+    }
+
+    /// Words beyond this many commonest became "<unk>"; `None` if there was no such limit.
+    #[getter]
+    fn vocab_size(&self) -> Option<usize> {
+        self.model.settings().rare.max_words
     }
 
     /// How the model ranks words.

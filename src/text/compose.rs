@@ -1,22 +1,43 @@
 //! Unicode composition (NFC), skipped where a quick look shows that it would change nothing.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::hint::select_unpredictable;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_normalizer::properties::CanonicalCombiningClassMapBorrowed;
+use once_cell::race::OnceBox;
 
-use crate::hardware::{BLOCK, mask, ones, within};
+use crate::hardware::{BLOCK, mask, ones, padded, u8x16, within};
 
 const DOUBTFUL: u8 = u8::MAX;
 /// The characters from U+0370 to U+10FF that can join the one before.
 const JOINING: &str = "\u{653}\u{654}\u{655}\u{93C}\u{9BE}\u{9D7}\u{B3E}\u{B56}\u{B57}\u{BBE}\u{BD7}\
     \u{C56}\u{CC2}\u{CD5}\u{CD6}\u{D3E}\u{D57}\u{DCA}\u{DCF}\u{DDF}\u{102E}";
 
+/// Ranges of first bytes. The others begin only inert characters: Latin, Cyrillic and Han.
+const DOUBTFUL_BYTES: [[u8; 2]; 3] = [[0xCC, 0xCF], [0xD2, 0xE3], [0xEA, 0xFF]];
+
+/// The [`quick_class`] of the alphabets from Greek to Georgian. The last entry is for all beyond.
+#[inline]
+fn classes() -> &'static [u8; 0x1101] {
+    static CLASSES: OnceBox<[u8; 0x1101]> = OnceBox::new();
+    let class = |code: usize| {
+        let Some(c) = char::from_u32(code as u32).filter(|_| (0x370..0x1100).contains(&code))
+        else {
+            return DOUBTFUL;
+        };
+        let nfc = ComposingNormalizerBorrowed::new_nfc();
+        let stays = nfc.is_normalized(c.encode_utf8(&mut [0; 4])) && !JOINING.contains(c);
+        if stays { CanonicalCombiningClassMapBorrowed::new().get_u8(c) } else { DOUBTFUL }
+    };
+    CLASSES.get_or_init(|| Box::new(std::array::from_fn(class)))
+}
+
 /// `text` in Unicode's composed form, NFC.
 pub fn compose(text: &str) -> Cow<'_, str> {
     let nfc = ComposingNormalizerBorrowed::new_nfc();
-    let mut rest = if text.is_ascii() { "" } else { text };
+    let is_plain = text.is_ascii() || text.len() < BLOCK && !text.bytes().any(is_doubtful);
+    let mut rest = if is_plain { "" } else { text };
     while let Some(doubt) = first_doubt(rest) {
         // Composition reaches back to the last starter, and never across ASCII.
         let starter = rest[..doubt].char_indices().rfind(|it| quick_class(it.1) == 0);
@@ -40,11 +61,28 @@ fn first_doubt(text: &str) -> Option<usize> {
         {
             return None;
         }
-        // The other first bytes begin only inert characters: Latin, Cyrillic and Han.
         let doubtful = mask(bytes, 0, |bytes| {
-            within(bytes, 0xCC, 0xFF) & !within(bytes, 0xD0, 0xD1) & !within(bytes, 0xE4, 0xE9)
+            DOUBTFUL_BYTES.iter().fold(u8x16::ZERO, |any, it| any | within(bytes, it[0], it[1]))
         });
-        ones(doubtful).map(|at| start + at).find(|&at| {
+        if doubtful == 0 {
+            return None;
+        }
+        // Marks are too common in some scripts for a branch at each character.
+        let (bytes, table) = (padded::<{ BLOCK + 2 }>(bytes, 0), classes());
+        let beyond = mask(&bytes, 0, |bytes| within(bytes, 0xE2, 0xFF));
+        let (mut marks, mut unsure) = (0_u64, doubtful & beyond);
+        for at in ones(doubtful & !beyond) {
+            let [a, b, c]: [usize; 3] =
+                [bytes[at].into(), bytes[at + 1].into(), bytes[at + 2].into()];
+            let two = (a & 0x1F) << 6 | b & 0x3F;
+            let code = select_unpredictable(a < 0xE0, two, two << 6 | c & 0x3F);
+            let class = table[code.min(table.len() - 1)];
+            marks |= u64::from(class != 0) << at;
+            unsure |= u64::from(class == DOUBTFUL) << at;
+        }
+        // A mark can be out of order only after another, which may lie in the block before.
+        let suspects = unsure | marks & (marks << 2 | marks << 3 | 0b1111);
+        ones(suspects).map(|at| start + at).find(|&at| {
             let class = |c: Option<char>| c.map_or(0, quick_class);
             let own = class(text[at..].chars().next());
             own == DOUBTFUL || own != 0 && own < class(text[..at].chars().next_back())
@@ -52,19 +90,16 @@ fn first_doubt(text: &str) -> Option<usize> {
     })
 }
 
+#[inline]
+fn is_doubtful(byte: u8) -> bool {
+    DOUBTFUL_BYTES.iter().any(|it| (it[0]..=it[1]).contains(&byte))
+}
+
 /// A character's combining class if it stays as it is and never joins another, else [`DOUBTFUL`].
 #[inline]
 fn quick_class(c: char) -> u8 {
-    static CLASSES: LazyLock<[u8; 0x1100 - 0x370]> = LazyLock::new(|| {
-        std::array::from_fn(|at| {
-            let c = char::from_u32(0x370 + at as u32).expect("these are not surrogates");
-            let nfc = ComposingNormalizerBorrowed::new_nfc();
-            let stays = nfc.is_normalized(c.encode_utf8(&mut [0; 4])) && !JOINING.contains(c);
-            if stays { CanonicalCombiningClassMapBorrowed::new().get_u8(c) } else { DOUBTFUL }
-        })
-    });
     match c as usize {
-        code @ 0x370..0x1100 => CLASSES[code - 0x370],
+        code @ 0x370..0x1100 => classes()[code],
         0..0x300
         | 0x1E00..=0x1F70
         | 0x2002..=0x20CF
@@ -95,9 +130,7 @@ mod tests {
             let stays = nfc.is_normalized(&text);
             let true_class = CanonicalCombiningClassMapBorrowed::new().get_u8(c);
             assert!(class == DOUBTFUL || stays && class == true_class, "{c:?}");
-            assert!(
-                class == 0 || !matches!(text.as_bytes()[0], 0..0xCC | 0xD0 | 0xD1 | 0xE4..=0xE9)
-            );
+            assert!(class == 0 || is_doubtful(text.as_bytes()[0]));
             if let Decomposed::Expansion(_, second) =
                 CanonicalDecompositionBorrowed::new().decompose(c)
             {
@@ -117,7 +150,12 @@ mod tests {
                 .flat_map(|it| letters.chars().map(move |c| format!("{it}{c}")))
                 .collect();
         }
-        for text in texts {
+        // The run also stands at every place around the end of a block.
+        for text in texts
+            .iter()
+            .zip((0..12).cycle())
+            .flat_map(|(it, n)| [it.clone(), "x".repeat(BLOCK - n) + it])
+        {
             assert_eq!(compose(&text), ComposingNormalizerBorrowed::new_nfc().normalize(&text));
         }
     }

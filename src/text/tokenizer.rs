@@ -110,7 +110,9 @@ impl Tokenizer {
         if self.splitter == Splitter::Chars {
             return text.push_str(if token == SPACE { " " } else { token });
         }
-        if text.ends_with(|c: char| !c.is_whitespace()) {
+        let is_han = |c: char| self.splitter == Splitter::Words && words::is_ideograph(c);
+        let touches = text.ends_with(is_han) && token.starts_with(is_han);
+        if text.ends_with(|c: char| !c.is_whitespace()) && !touches {
             text.push(' ');
         }
         text.push_str(token);

@@ -162,6 +162,15 @@ pub struct Review {
     pub markers: u64,
 }
 
+impl std::iter::Sum for Review {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |mut all, part| {
+            all.empty.extend(part.empty);
+            Self { markers: all.markers + part.markers, ..all }
+        })
+    }
+}
+
 impl Review {
     /// Refuses a corpus without words, and tells the user about any other.
     pub fn notes(&self, has_words: bool) -> Result<Vec<String>> {

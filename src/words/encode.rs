@@ -43,7 +43,7 @@ pub struct Sorted {
 
 impl Encoder {
     pub fn new(tokenizer: Tokenizer) -> Self {
-        let mut words = Interner::default();
+        let mut words = Interner::with_capacity(200);
         assert_eq!([EOS, BOS, UNK].map(|marker| words.intern(marker))[0], BOUNDARY);
         let (cache, counts, sample) = (Cache::default(), vec![0; 3], HashMap::new());
         Self { tokenizer, cache, words, counts, sample, markers: 0 }

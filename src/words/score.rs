@@ -1,5 +1,6 @@
 //! The probability and the perplexity of text.
 
+use std::iter::Sum;
 use std::ops::AddAssign;
 
 use smallvec::SmallVec;
@@ -39,6 +40,18 @@ pub struct Totals {
 }
 
 impl Totals {
+    /// Those of one token, or none if it is not one that `counts`. This never branches.
+    #[inline(always)]
+    fn of_token(log10_prob: f32, counts: bool, unknown: bool) -> Self {
+        let only_if = |it: bool| f32::from_bits(log10_prob.to_bits() * u32::from(it)).into();
+        Self {
+            log10_prob: only_if(counts),
+            log10_prob_known: only_if(counts & !unknown),
+            tokens: counts.into(),
+            unknown: unknown.into(),
+        }
+    }
+
     /// The perplexity, with the unknown words or without them.
     pub fn perplexity(&self, with_unknown: bool) -> f64 {
         let (log10_prob, tokens) = if with_unknown {
@@ -84,6 +97,15 @@ pub struct TokenScore {
     pub scored: Scored,
     /// Whether it was scored as `<unk>`.
     pub unknown: bool,
+}
+
+impl Sum<TokenScore> for Totals {
+    #[inline]
+    fn sum<I: Iterator<Item = TokenScore>>(tokens: I) -> Self {
+        let mut totals = Self::default();
+        tokens.for_each(|it| totals += Self::of_token(it.scored.log10_prob, true, it.unknown));
+        totals
+    }
 }
 
 /// A model that has probabilities.
@@ -157,13 +179,7 @@ impl Scoring<'_> {
             all.extend(lens.drain(..).map(|len| {
                 let mut totals = Totals::default();
                 for (id, Scored { log10_prob, .. }) in tokens.by_ref().take(len) {
-                    let only_if = |it: bool| f32::from_bits(log10_prob.to_bits() * u32::from(it));
-                    totals += Totals {
-                        log10_prob: only_if(id != bos).into(),
-                        log10_prob_known: only_if((id != bos) & (id != unk)).into(),
-                        tokens: (id != bos).into(),
-                        unknown: (id == unk).into(),
-                    };
+                    totals += Totals::of_token(log10_prob, id != bos, id == unk);
                 }
                 totals
             }));
@@ -176,6 +192,12 @@ impl<'a> Scorer<'a> {
     /// Begins to score texts.
     pub fn start(self) -> Scoring<'a> {
         Scoring { model: self.0, resolver: Resolver::new(&self.0.vocab), tokens: Vec::new() }
+    }
+
+    /// Whether the model learned `<unk>` as a word, and so finds unknown words likely.
+    pub fn expects_unknown_words(self) -> bool {
+        let Model { trie, special, .. } = self.0;
+        trie.order() > 1 && !trie.children(0, special.unk as usize).is_empty()
     }
 
     /// Each token of `text` with its score.

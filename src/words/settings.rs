@@ -37,9 +37,9 @@ impl Smoothing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rare {
     /// Those seen fewer times than this.
-    pub(super) min_count: u64,
+    pub min_count: u64,
     /// Those beyond this many commonest.
-    pub(super) max_words: Option<usize>,
+    pub max_words: Option<usize>,
 }
 
 impl Default for Rare {

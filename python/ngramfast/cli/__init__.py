@@ -64,6 +64,9 @@ def dispatch(arguments: list[str]) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
+    if not sys.stdout:
+        note("standard output is closed; send it to /dev/null instead")
+        return 1
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:

@@ -11,7 +11,7 @@ import os
 from argparse import Namespace
 
 from ngramfast import BigramModel
-from ngramfast._core import check_output
+from ngramfast._core import check_model_output
 from ngramfast.cli.options import Parser
 from ngramfast.cli.output import write_rows
 
@@ -27,7 +27,7 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> None:
     if args.json and args.output != "-":
         raise ValueError("a saved table is not JSON; leave out either --json or -o")
-    check_output(args.output, args.infile)
+    check_model_output(args.output, args.infile, mapped=False)
     if args.plot is not None:
         from ngramfast import plot
 

@@ -9,7 +9,8 @@ example:
 from argparse import Namespace
 
 from ngramfast import WordModel
-from ngramfast._core import check_output
+from ngramfast._core import check_model_output, is_arpa_name
+from ngramfast.cli.estimation import note_tokenizer
 from ngramfast.cli.options import Parser
 
 
@@ -27,7 +28,7 @@ def run(args: Namespace) -> None:
     if (args.target is None) == (args.output is None):
         raise ValueError("name one output file, as in `ngramfast convert model.arpa -o model.ngf`")
     output = args.target or args.output
-    check_output(output, args.model)
+    check_model_output(output, args.model, mapped=not is_arpa_name(output))
     model = WordModel.load(
         args.model,
         args.tokenizer,
@@ -37,3 +38,4 @@ def run(args: Namespace) -> None:
         progress=True,
     )
     model.save(output, threads=args.threads, progress=True)
+    note_tokenizer(model, output)

@@ -8,11 +8,12 @@ examples:
   ngramfast detect --lines --languages en,fr,de comments.txt.gz
 """
 
+import os
 from argparse import Namespace
 
 from ngramfast import Detector
 from ngramfast._core import write_detections
-from ngramfast.cli.options import Parser, names, positive, text
+from ngramfast.cli.options import Parser, note_records, positive, text
 from ngramfast.cli.output import write_rows
 
 
@@ -23,7 +24,7 @@ def configure(parser: Parser) -> None:
     add("--lines", action="store_true", help="answer every line by itself")
     add("--spans", action="store_true", help="cut the --text where its language changes")
     add("-m", "--model", metavar="MODEL", help="a detector (default: the bundled one)")
-    add("--languages", type=names, metavar="CODES", help="choose only among these, as in en,fr")
+    parser.add_names("--languages", "CODES", "choose only among these, as in en,fr")
     add("--top", type=positive, default=1, metavar="K", help="print the K likeliest languages")
     add("--min-confidence", type=float, default=0.0, metavar="P", help="answer und below this")
     add("--list", action="store_true", help="list the languages that can be chosen")
@@ -37,6 +38,8 @@ def run(args: Namespace) -> None:
         raise ValueError("give either files or --text, not both")
     if args.spans and args.text is None:
         raise ValueError("--spans needs --text")
+    if len(args.files) == 1 and " " in args.files[0] and not os.access(args.files[0], os.F_OK):
+        raise ValueError(f"{args.files[0]!r}: no such file; check the path, or use --text")
     choices = {"languages": args.languages, "min_confidence": args.min_confidence}
     detector = Detector.load(args.model, **choices) if args.model else Detector(**choices)
 
@@ -46,11 +49,11 @@ def run(args: Namespace) -> None:
         spans = [(language, start, end) for start, end, language in detector.spans(args.text)]
         write_rows(["language", "start", "end"], spans, args.json)
     else:
-        texts = [] if args.text is None else [args.text]
+        note_records(args.files)
         write_detections(
             detector,
-            [line for each in texts for line in each.split("\n")] if args.lines else texts,
-            args.files if args.files or texts else ["-"],
+            args.text,
+            args.files or (["-"] if args.text is None else []),
             lines=args.lines,
             top=args.top,
             json=args.json,

@@ -1,4 +1,4 @@
-"""What `train` and `merge` share: how counts become a model, and where it goes."""
+"""What the commands that write word models share: how counts become a model, and where it goes."""
 
 from __future__ import annotations
 
@@ -57,12 +57,21 @@ def options(args: Namespace) -> dict[str, Any]:
 
 def check_output(args: Namespace, inputs: list[str]) -> None:
     """Fail now if the model could not be saved later."""
-    if _core.is_arpa_name(args.output) and args.smoothing == "backoff":
+    is_arpa = _core.is_arpa_name(args.output)
+    if is_arpa and args.smoothing == "backoff":
         raise ValueError("an ARPA file holds probabilities; add --smoothing kneser-ney")
-    _core.check_output(args.output, inputs)
+    _core.check_model_output(args.output, inputs, mapped=not is_arpa)
 
 
 def save(model: WordModel, args: Namespace) -> None:
     model.save(args.output, threads=args.threads, progress=True)
     if sys.stderr.isatty():
-        note(f"{model.tokens:,} words gave {sum(model.sizes):,} n-grams, saved as {args.output}")
+        made = f"a {model.smoothing} model of {sum(model.sizes):,} n-grams"
+        note(f"{model.tokens:,} words gave {made}, saved as {args.output}")
+    note_tokenizer(model, args.output)
+
+
+def note_tokenizer(model: WordModel, output: str) -> None:
+    """Tell someone at a terminal what an ARPA file does not record."""
+    if sys.stderr.isatty() and _core.is_arpa_name(output) and model.tokenizer != "whitespace":
+        note(f"ARPA records no tokenizer, so query this file with --tokenizer {model.tokenizer}")

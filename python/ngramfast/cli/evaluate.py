@@ -6,7 +6,7 @@ example:
 
 from argparse import Namespace
 
-from ngramfast.cli.options import Parser, word_model
+from ngramfast.cli.options import Parser, note_records, word_model
 from ngramfast.cli.output import write_facts
 
 
@@ -19,6 +19,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
+    note_records(args.files)
     result = word_model(args).evaluate(
         args.files, encoding=args.encoding, errors=args.errors, threads=args.threads, progress=True
     )

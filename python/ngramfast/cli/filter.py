@@ -13,7 +13,7 @@ from argparse import Namespace
 
 from ngramfast import Detector
 from ngramfast._core import check_output, filter_files
-from ngramfast.cli.options import Parser, names, text, word_model
+from ngramfast.cli.options import Parser, scoring_model, text
 from ngramfast.cli.output import note
 
 
@@ -29,12 +29,13 @@ def configure(parser: Parser) -> None:
         default="auto",
         help="what a line is (default: JSON if the file's name or first line says so)",
     )
-    add("--keep", type=names, metavar="CODES", help="the languages to keep, as in en,fr")
+    parser.add_names("--keep", "CODES", "the languages to keep, as in en,fr")
     add("--min-confidence", type=float, default=0.0, metavar="P", help="from 0 to 1 (default: 0)")
     add("--detector", metavar="MODEL", help="a detector (default: the bundled one)")
     parser.add_word_model()
     add("--max-perplexity", type=float, metavar="N", help="under the word model")
     add("--annotate", action="store_true", help="add the language, confidence and perplexity")
+    add("--text-only", action="store_true", help="write only the texts, as `train` reads them")
     parser.add_decoding()
     parser.add_threads()
     add("--json", action="store_true", help="write the final count as JSON")
@@ -44,7 +45,10 @@ def run(args: Namespace) -> None:
     scored = args.model is not None or args.max_perplexity is not None
     if args.model is not None and args.max_perplexity is None and not args.annotate:
         raise ValueError("-m needs --max-perplexity or --annotate")
-    if args.keep is None and not (scored or args.min_confidence or args.annotate):
+    if args.annotate and args.text_only:
+        raise ValueError("a bare text has no room for annotations; leave out one of the two")
+    shape = "annotated" if args.annotate else "text" if args.text_only else "unchanged"
+    if args.keep is None and shape == "unchanged" and not (scored or args.min_confidence):
         raise ValueError("give --keep, --min-confidence, --max-perplexity or --annotate")
     if args.field is not None and args.format == "lines":
         raise ValueError("plain lines have no fields; leave out either --field or --format")
@@ -62,11 +66,11 @@ def run(args: Namespace) -> None:
         detector=Detector.load(args.detector) if args.detector else Detector(),
         keep=args.keep,
         min_confidence=args.min_confidence,
-        model=word_model(args) if scored or args.tokenizer else None,
+        model=scoring_model(args) if scored or args.tokenizer else None,
         max_perplexity=args.max_perplexity,
         format=args.format if args.field is None else "jsonl",
         field="text" if args.field is None else args.field,
-        annotate=args.annotate,
+        shape=shape,
         encoding=args.encoding,
         errors=args.errors,
         threads=args.threads,

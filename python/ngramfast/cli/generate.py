@@ -6,7 +6,7 @@ example:
 
 from argparse import Namespace
 
-from ngramfast.cli.options import Parser, count, positive, text, word_model
+from ngramfast.cli.options import Parser, count, positive, text, typed_words, word_model
 from ngramfast.cli.output import write_rows
 
 
@@ -28,7 +28,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
-    model, start = word_model(args), " ".join(args.start)
+    model, start = word_model(args), typed_words(args.start, args)
     seeds = range(args.seed, args.seed + args.n)
     texts = (model.generate(start, s, args.temperature, max_words=args.max_words) for s in seeds)
     write_rows(["text"], zip(texts), args.json)

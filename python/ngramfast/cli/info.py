@@ -21,6 +21,7 @@ def run(args: Namespace) -> None:
     counted = model.smoothing != "arpa"
     names = ["order", "smoothing", "tokenizer"]
     names += ["paragraphs", "prune", "sentences", "tokens"] if counted else []
+    names += ["min_count"] * (model.min_count > 1) + ["vocab_size"] * bool(model.vocab_size)
     facts = {name: getattr(model, name) for name in names}
     facts |= {f"{order}-grams": size for order, size in enumerate(model.sizes, 1)}
     coverage = model.coverage([0.5, 0.9]) if counted else []

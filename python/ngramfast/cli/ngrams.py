@@ -25,6 +25,7 @@ def configure(parser: Parser) -> None:
         help="instead, show how many of the commonest words cover each share of the text",
     )
     add("--plot", metavar="FILE", help="also draw the result: .png, .svg or .pdf")
+    parser.add_threads()
     parser.add_json()
 
 
@@ -43,5 +44,10 @@ def run(args: Namespace) -> None:
         write_rows(["words", "share"], [row[::-1] for row in model.coverage()], args.json)
     else:
         write_ngrams(
-            model, args.order, args.top or None, special=not args.words_only, json=args.json
+            model,
+            args.order,
+            args.top or None,
+            special=not args.words_only,
+            json=args.json,
+            threads=args.threads,
         )

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import os
 
 from ngramfast import WordModel
+from ngramfast._core import is_arpa_name
+from ngramfast.cli.output import note
 
 TYPE_CHECKING = False  # Importing `typing` would add a fifth to the start-up time.
 if TYPE_CHECKING:
@@ -67,6 +70,10 @@ class Parser(argparse.ArgumentParser):
             help="how queries are split (default: as in training; whitespace for ARPA)",
         )
 
+    def add_names(self, option: str, metavar: str, help: str) -> None:
+        """An option that takes names, separated by commas, and may be repeated."""
+        self.add_argument(option, action="extend", type=names, metavar=metavar, help=help)
+
     def add_json(self) -> None:
         self.add_argument("--json", action="store_true", help="write JSON Lines")
 
@@ -78,6 +85,34 @@ def word_model(args: argparse.Namespace) -> WordModel:
     if args.model is None:
         return WordModel.english()
     return WordModel.load(args.model, args.tokenizer, progress=True)
+
+
+def scoring_model(args: argparse.Namespace) -> WordModel:
+    """The same, which must have probabilities."""
+    model = word_model(args)
+    try:
+        model.score("")
+    except ValueError as error:
+        raise ValueError(f"{args.model}: {error}") from None
+    return model
+
+
+def typed_words(words: list[str], args: argparse.Namespace) -> str:
+    """The text of several arguments, unless it begins with a model that lacks its -m."""
+    first = words[0] if words and args.model is None else ""
+    if (first.endswith(".ngf") or is_arpa_name(first)) and os.access(first, os.F_OK):
+        raise ValueError(f"{first}: this would be read as words; name a model with -m {first}")
+    return " ".join(words)
+
+
+def note_records(files: list[str]) -> None:
+    """Say so if a file of records is about to be read as plain text."""
+    for name in files:
+        if name.lower().removesuffix(".gz").removesuffix(".zst").endswith((".jsonl", ".ndjson")):
+            note(
+                f"{name}: its JSON is read as text; `ngramfast filter --text-only` gives the texts"
+            )
+            break
 
 
 def count(value: str) -> int:

@@ -12,10 +12,8 @@ from argparse import Namespace
 
 from ngramfast import Prediction
 from ngramfast._core import for_each_batch
-from ngramfast.cli.options import Parser, count, text, word_model
+from ngramfast.cli.options import Parser, count, text, typed_words, word_model
 from ngramfast.cli.output import write_json, write_rows
-
-FIELDS = ["word", "score", "order"]
 
 
 def configure(parser: Parser) -> None:
@@ -45,26 +43,25 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
-    model = word_model(args)
+    model, start = word_model(args), typed_words(args.text, args)
     exclude = [word.strip() for words in args.exclude for word in [words, *words.split(",")]]
 
     def suggest(typed: str, prefix: str = args.prefix) -> list[Prediction]:
         return model.predict(typed, args.k, prefix, exclude=exclude, special=args.special)
 
     def answer(lines: list[str]) -> None:
-        for predictions in map(suggest, lines):
-            if args.json:
-                records = [dict(zip(FIELDS, p, strict=True)) for p in predictions]
-                write_json([{"predictions": records}])
-            else:
-                print("\t".join([prediction.word for prediction in predictions]))
+        found = map(suggest, lines)
+        if args.json:
+            write_json({"predictions": [p._asdict() for p in each]} for each in found)
+        else:
+            sys.stdout.write("".join(["\t".join([p.word for p in each]) + "\n" for each in found]))
         sys.stdout.flush()
 
-    if args.interactive and sys.stdin.isatty():
+    if args.interactive and sys.stdin and sys.stdin.isatty():
         from ngramfast.cli.prompt import converse
 
-        converse(" ".join(args.text), suggest, answer)
+        converse(start, suggest, answer)
     elif args.interactive or args.text == ["-"]:
         for_each_batch("-", answer, encoding=args.encoding, errors=args.errors)
     else:
-        write_rows(FIELDS, suggest(" ".join(args.text)), args.json)
+        write_rows(Prediction.__match_args__, suggest(start), args.json)

@@ -3,14 +3,14 @@
 The tokens are the words and each sentence's end. With no FILE, reads standard input.
 
 examples:
-  ngramfast score -m english.arpa sentences.txt
-  ngramfast score -m english.ngf held-out.txt --summary
+  ngramfast score sentences.txt
+  ngramfast score -m english.arpa held-out.txt --summary
 """
 
 from argparse import Namespace
 
 from ngramfast._core import score_files
-from ngramfast.cli.options import Parser, word_model
+from ngramfast.cli.options import Parser, note_records, scoring_model
 from ngramfast.cli.output import write_facts
 
 
@@ -30,8 +30,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
+    note_records(args.files)
     totals = score_files(
-        word_model(args),
+        scoring_model(args),
         args.files or ["-"],
         summary=args.summary,
         by_word=args.words,

@@ -13,7 +13,7 @@ import webbrowser
 from argparse import ArgumentTypeError, Namespace
 
 from ngramfast import Detector
-from ngramfast.cli.options import Parser, count, names, word_model
+from ngramfast.cli.options import Parser, count, word_model
 from ngramfast.cli.output import note
 
 
@@ -21,21 +21,14 @@ def configure(parser: Parser) -> None:
     add = parser.add_argument
     parser.add_word_model()
     add("--detector", metavar="MODEL", help="a detector (default: the bundled one)")
-    add("--languages", type=names, metavar="CODES", help="detect only these, as in en,fr")
+    parser.add_names("--languages", "CODES", "detect only these, as in en,fr")
     add(
         "--host",
         default="127.0.0.1",
         help="the address to listen on; 0.0.0.0 lets other machines in (default: 127.0.0.1)",
     )
     add("--port", type=port, default=8000, help="0 takes any free one (default: 8000)")
-    add(
-        "--allow-host",
-        action="extend",
-        type=names,
-        default=[],
-        metavar="NAME",
-        help="another name by which browsers reach the server; may be repeated",
-    )
+    parser.add_names("--allow-host", "NAME", "another name by which browsers reach the server")
     add("--open", action="store_true", help="open the app in your browser")
 
 
@@ -60,5 +53,7 @@ def run(args: Namespace) -> None:
     detector = (
         Detector.load(args.detector, args.languages) if args.detector else Detector(args.languages)
     )
-    app = create_app(word_model(args), detector, allowed_hosts=[args.host, *args.allow_host])
+    app = create_app(
+        word_model(args), detector, allowed_hosts=[args.host, *(args.allow_host or [])]
+    )
     serve(app, args.host, args.port, ready=ready)

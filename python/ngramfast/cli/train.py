@@ -1,7 +1,7 @@
 """Train a word model on text files: plain, gzip or zstd.
 
 examples:
-  ngramfast train corpus.txt --smoothing kneser-ney --prune 0 -o english.arpa
+  ngramfast train tokens.txt --tokenizer whitespace --smoothing kneser-ney -o english.arpa
   ngramfast train blogs.txt.gz news.txt.gz -o english.ngf --memory 2G
 """
 
@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from ngramfast import WordModel
 from ngramfast.cli import estimation
-from ngramfast.cli.options import TOKENIZERS, Parser, positive
+from ngramfast.cli.options import TOKENIZERS, Parser, note_records, positive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> None:
     estimation.check_output(args, args.corpus)
+    note_records(args.corpus)
     with connect(args.scheduler) as client:
         model = WordModel.train(
             args.corpus,

@@ -11,15 +11,20 @@ import argparse
 import sys
 
 from ngramfast import Detector
-from ngramfast._core import check_output, training_files
+from ngramfast._core import check_model_output, training_files
 from ngramfast.cli.options import Parser, names
 from ngramfast.cli.output import note
 
 
-def factors(value: str) -> dict[str, float]:
+def factors(value: str) -> list[tuple[str, float]]:
     """Pairs such as en=10,fr=2."""
     pairs = (pair.rpartition("=") for pair in names(value))
-    return {name.strip(): float(number) for name, _, number in pairs}
+    try:
+        return [(name.strip(), float(number)) for name, _, number in pairs]
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"expected pairs such as a=10,b=2, not {value!r}"
+        ) from None
 
 
 def configure(parser: Parser) -> None:
@@ -28,13 +33,17 @@ def configure(parser: Parser) -> None:
     add("-o", "--output", required=True, metavar="MODEL", help="the detector file to write")
     add(
         "--priors",
+        action="extend",
         type=factors,
+        default=[],
         metavar="LABEL=N,...",
         help="how often each label is expected, relative to the others (default: 1)",
     )
     add(
         "--weights",
+        action="extend",
         type=factors,
+        default=[],
         metavar="SUBFOLDER=N,...",
         help="how much the files of each subfolder count (default: 1)",
     )
@@ -43,11 +52,11 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, training_files(args.folder))
+    check_model_output(args.output, training_files(args.folder), mapped=True)
     detector = Detector.train(
         args.folder,
-        priors=args.priors,
-        weights=args.weights,
+        priors=dict(args.priors),
+        weights=dict(args.weights),
         encoding=args.encoding,
         errors=args.errors,
         threads=args.threads,

@@ -44,10 +44,7 @@ class Api:
         }
 
     def predict(self, text: str = "", k: int | None = None, prefix: str = "") -> Answer:
-        found = self.model.predict(text, k, prefix)
-        return {
-            "predictions": [{"word": p.word, "score": p.score, "order": p.order} for p in found]
-        }
+        return {"predictions": [p._asdict() for p in self.model.predict(text, k, prefix)]}
 
     def suggest(self, text: str = "", k: int | None = None) -> Answer:
         caret = Caret(self.model, text)

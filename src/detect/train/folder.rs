@@ -1,15 +1,17 @@
 //! Finds the training files of a folder, and their labels.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Recipe, codes};
-use crate::io::display_name;
+use super::{Recipe, UNDETERMINED, codes};
+use crate::io::{Compression, display_name};
 use crate::{Error, Result};
 
 /// How deep subfolders are searched. It also ends a loop of links.
 const DEPTH: usize = 4;
+/// How the names of hidden files, and of those about the data, begin.
+const NOTES: [&str; 6] = ["", "readme", "license", "licence", "notice", "sources"];
 
 /// One training file.
 #[derive(Debug)]
@@ -29,53 +31,50 @@ pub struct Label {
     pub sources: Vec<Source>,
 }
 
-/// The label of a training file and whether it is a list, if `name` is that of one.
-fn parse(name: &str) -> Option<(&str, bool)> {
-    let extension = |name: &'_ str, wanted: &str| {
-        Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
-    };
-    let name = if extension(name, "gz") || extension(name, "zst") {
-        name.rsplit_once('.')?.0
-    } else {
-        name
-    };
-    let label = name.split('.').next()?;
-    let is_notes = ["readme", "license", "licence", "notice"].contains(&&*label.to_lowercase());
-    ((extension(name, "txt") || extension(name, "tsv")) && !is_notes)
-        .then(|| (label, extension(name, "tsv")))
+/// The label in a file's name.
+fn label_of(name: &str) -> &str {
+    name.split('.').next().unwrap_or(name)
 }
 
-/// The training files below `folder`, in a fixed order.
-pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
+/// Whether a training file is a list, if `path` names one.
+fn is_list(path: &Path) -> Option<bool> {
+    match Compression::strip(path).extension()?.to_ascii_lowercase().to_str()? {
+        "txt" => Some(false),
+        "tsv" => Some(true),
+        _ => None,
+    }
+}
+
+/// The training files below `folder` in a fixed order, and whatever else is there but notes.
+pub fn files(folder: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let (mut paths, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
     while let Some((folder, depth)) = folders.pop() {
         let fail = |source| Error::io(&display_name(&folder), source);
         for entry in fs::read_dir(&folder).map_err(fail)? {
             let path = entry.map_err(fail)?.path();
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with('.') {
-                continue;
-            }
-            if path.is_dir() {
-                folders.extend((depth < DEPTH).then_some((path, depth + 1)));
-            } else if parse(&name).is_some() {
-                files.push(path);
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            if path.is_dir() && depth < DEPTH && !name.starts_with('.') {
+                folders.push((path, depth + 1));
+            } else if !NOTES.contains(&label_of(&name)) {
+                paths.push(path);
             }
         }
     }
-    files.sort_unstable();
-    Ok(files)
+    paths.sort_unstable();
+    Ok(paths.into_iter().partition(|path| is_list(path).is_some() && !path.is_dir()))
 }
 
-/// The labels of the files below `folder`.
-pub fn labels(folder: &Path, recipe: &Recipe) -> Result<Vec<Label>> {
+/// The labels of the files below `folder`, and a note on what was passed over.
+pub fn labels(folder: &Path, recipe: &Recipe) -> Result<(Vec<Label>, Vec<String>)> {
     let mut labels: BTreeMap<String, Label> = BTreeMap::new();
     let priors: HashMap<String, f64> =
         recipe.priors.iter().map(|(name, &prior)| (split(name).0, prior)).collect();
     let mut subfolders = Vec::new();
-    for path in files(folder)? {
+    let (paths, skipped) = files(folder)?;
+    check_layout(folder, &paths)?;
+    for path in paths {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (label, is_list) = parse(&name).expect("only training files are listed");
+        let (label, is_list) = (label_of(&name), is_list(&path) == Some(true));
         if label.contains(|c: char| c.is_control() || c == ',') {
             return Err(Error::file(
                 &display_name(&path),
@@ -84,25 +83,17 @@ pub fn labels(folder: &Path, recipe: &Recipe) -> Result<Vec<Label>> {
         }
         let (label, language) = split(label);
         let prior = priors.get(&label).or(priors.get(&language)).copied().unwrap_or(1.0);
-        let subfolder = path
-            .parent()
-            .and_then(Path::file_name)
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        let source = Source {
-            path,
-            is_list,
-            weight: recipe.weights.get(&subfolder).copied().unwrap_or(1.0),
-        };
+        let above = subfolders_of(folder, &path);
+        let weight = above.iter().filter_map(|name| recipe.weights.get(name)).product();
+        let source = Source { path, is_list, weight };
         labels
             .entry(label)
             .or_insert(Label { language, prior, sources: Vec::new() })
             .sources
             .push(source);
-        subfolders.push(subfolder);
+        subfolders.extend(above);
     }
-    if labels.values().all(|label| label.language == crate::detect::UNDETERMINED) {
+    if labels.values().all(|label| label.language == UNDETERMINED) {
         let problem =
             "no training files here; name each by its language, as in en.txt or fra.tsv.gz";
         return Err(Error::file(&display_name(folder), problem));
@@ -111,7 +102,48 @@ pub fn labels(folder: &Path, recipe: &Recipe) -> Result<Vec<Label>> {
         labels.iter().any(|(label, it)| label == name || it.language == *name)
     })?;
     check("weight", &recipe.weights, |name| subfolders.contains(name))?;
-    Ok(labels.into_values().collect())
+    let note = skipped.first().map(|first| {
+        let more = if skipped.len() > 1 {
+            format!(" and {} more", skipped.len() - 1)
+        } else {
+            String::new()
+        };
+        format!(
+            "{}{more}: skipped; training files end in .txt or .tsv, perhaps with .gz or .zst, \
+             and lie at most {DEPTH} folders deep",
+            display_name(first)
+        )
+    });
+    Ok((labels.into_values().collect(), note.into_iter().collect()))
+}
+
+/// The names of the folders between `folder` and a file in it.
+fn subfolders_of(folder: &Path, file: &Path) -> Vec<String> {
+    let between = file.parent().and_then(|parent| parent.strip_prefix(folder).ok());
+    between.into_iter().flatten().map(|name| name.to_string_lossy().into()).collect()
+}
+
+/// Refuses the layouts whose languages stand elsewhere than at the start of each file's name.
+fn check_layout(folder: &Path, paths: &[PathBuf]) -> Result<()> {
+    let mut languages = BTreeSet::new();
+    for path in paths {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let label = label_of(&name);
+        if !codes::is_language(label.split('_').next().unwrap_or(label)) && label != UNDETERMINED {
+            let bare = Compression::strip(Path::new(&name)).with_extension("");
+            let parts = bare.to_string_lossy().split('.').map(Into::into).collect();
+            let others = [subfolders_of(folder, path), parts].concat();
+            languages.extend(others.into_iter().find(|name| codes::is_language(name)));
+        }
+        if languages.len() > 1 {
+            let problem = format!(
+                "its label would be {label:?}; begin each file's name with its language, \
+                 as in en.txt or en.{label}.txt"
+            );
+            return Err(Error::file(&display_name(path), problem));
+        }
+    }
+    Ok(())
 }
 
 /// A label with its code shortened, and its language: the same without a script's suffix.

@@ -35,9 +35,9 @@ pub struct Recipe {
 }
 
 impl Model {
-    /// Trains on every file below `folder`, each named by its label.
-    pub fn train(folder: &Path, recipe: &Recipe, job: &Job<'_>) -> Result<Self> {
-        let labels = folder::labels(folder, recipe)?;
+    /// Trains on every file below `folder`, each named by its label. Also returns notes.
+    pub fn train(folder: &Path, recipe: &Recipe, job: &Job<'_>) -> Result<(Self, Vec<String>)> {
+        let (labels, notes) = folder::labels(folder, recipe)?;
         let alphabet = Alphabet::current();
         job.stage("reading", labels.len() as u64);
         let learned = job.map(&labels, |label| {
@@ -91,6 +91,6 @@ impl Model {
         for (class, profile) in model.classes.iter_mut().zip(profiles) {
             class.profile = profile;
         }
-        Ok(model)
+        Ok((model, notes))
     }
 }

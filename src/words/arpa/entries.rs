@@ -50,7 +50,11 @@ pub struct Section<'a> {
 
 impl Section<'_> {
     /// Parses the lines of `block`.
-    pub fn parse(self, block: &Block) -> Result<Lines> {
+    pub fn parse(self, block: &mut Block) -> Result<Lines> {
+        // `lmplz` lets these into words, though no query can: they get their visible signs.
+        if memchr::memchr2(b'\x0B', b'\x0C', block.text.as_bytes()).is_some() {
+            block.text = block.text.replace('\x0B', "\u{240B}").replace('\x0C', "\u{240C}");
+        }
         let (text, mut lines) = (&*block.text, Lines::default());
         lines.words.reserve(text.len() / 8);
         lines.weights.reserve(text.len() / 24);

@@ -40,7 +40,7 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
     job.pipeline(
         sections.blocks(),
         |_| (),
-        |(), block| Ok((section(1).parse(&block)?, block)),
+        |(), mut block| Ok((section(1).parse(&mut block)?, block)),
         |(lines, block)| {
             lines.words.into_iter().for_each(|word| words.push(&block.text[word]));
             weights.extend(lines.weights);
@@ -57,8 +57,8 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
         job.pipeline(
             sections.blocks(),
             |_| Resolver::new(&vocab),
-            |resolver, block| {
-                let Lines { words, weights, tally } = section(order).parse(&block)?;
+            |resolver, mut block| {
+                let Lines { words, weights, tally } = section(order).parse(&mut block)?;
                 let mut ids = resolver.add_words(&block.text, &words);
                 let unk = |word: &str| vocab.id(UNK).filter(|_| word == OTHER_UNK);
                 resolver.resolve(&mut ids, |word| unk(word).unwrap_or(UNLISTED));
@@ -102,6 +102,15 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
 /// The number of n-grams that the file declares for each order.
 fn header(sections: &mut Sections<'_>) -> Result<Vec<u64>> {
     let file = sections.name.clone();
+    let preamble = sections.blocks().next().transpose()?;
+    let first = preamble.as_ref().and_then(|block| block.lines().next());
+    if let Some((_, format @ ("iARPA" | "qARPA"))) = first {
+        let problem = format!(
+            "this is IRSTLM's {format}, whose numbers are not probabilities; \
+             convert it with `compile-lm --text=yes`"
+        );
+        return Err(Error::file(&file, problem));
+    }
     loop {
         match sections.heading()? {
             Some(heading) if heading == "\\data\\" => break,

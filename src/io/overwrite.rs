@@ -1,0 +1,71 @@
+//! Refuses an output that would cost the user a file, before any work is done.
+
+use std::io;
+use std::path::Path;
+
+use same_file::Handle;
+
+use super::output::{is_device, name_of};
+use super::staged::target;
+use super::{Compression, Content, Decoding, Input, Output, STANDARD_STREAM};
+use crate::parallel::Job;
+use crate::{Error, Result};
+
+/// How the names of corpus files end.
+const TEXT_ENDINGS: [&str; 8] = ["csv", "json", "jsonl", "md", "text", "tok", "tsv", "txt"];
+
+/// Fails now if `output` could not be written later, or would replace one of `inputs`.
+pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let written = identity(output, Handle::stdout);
+    let is_written = |input: &Path| written.is_some() && identity(input, Handle::stdin) == written;
+    if inputs.iter().map(AsRef::as_ref).any(is_written) {
+        let problem = "this is also an input, which would be lost; choose another output file";
+        return Err(Error::file(&name_of(output), problem));
+    }
+    if output == STANDARD_STREAM || is_device(output) {
+        return Ok(());
+    }
+    Output::create(output, &Job::single()).map(drop)
+}
+
+/// Like [`check_output`], for a model or a table, which must not replace a text either.
+///
+/// That is what `-o *.txt` would do to the first file.
+pub fn check_model_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    check_output(output, inputs)?;
+    let (name, job) = (Compression::strip(output), Job::single());
+    let ending = name.extension().unwrap_or_default();
+    if TEXT_ENDINGS.iter().any(|text| ending.eq_ignore_ascii_case(text))
+        && output.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+        && Input::open(output, Decoding::default(), &job)
+            .is_ok_and(|it| it.content == Content::Text)
+    {
+        let problem = "this is a text, which would be lost; choose another output, or remove it";
+        return Err(Error::file(&name_of(output), problem));
+    }
+    Ok(())
+}
+
+/// Fails if two outputs are one file, whether or not that exists yet.
+pub fn check_apart(first: &Path, second: &Path) -> Result<()> {
+    let [one, other] = [first, second].map(|path| identity(path, Handle::stdout));
+    let same_place = !is_device(first) && target(first).ok() == target(second).ok();
+    if same_place || one.is_some() && one == other {
+        return Err(Error::file(
+            &name_of(second),
+            "this is named for both outputs; choose two files",
+        ));
+    }
+    Ok(())
+}
+
+/// What tells a regular file from all others, under any name or as a standard `stream`.
+fn identity(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<Handle> {
+    // A handle opens the file, which must not happen to a named pipe.
+    let handle = match path {
+        _ if path == STANDARD_STREAM => stream(),
+        _ if path.is_file() => Handle::from_path(path),
+        _ => return None,
+    };
+    handle.ok().filter(|it| it.as_file().metadata().is_ok_and(|metadata| metadata.is_file()))
+}
