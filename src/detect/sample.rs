@@ -31,24 +31,25 @@ pub fn excerpt(len: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// The code points of the excerpt of UTF-8 `text`, in `room`.
 pub fn read_excerpt<'a>(text: &[u8], room: &'a mut Vec<u32>) -> &'a mut [u32] {
-    let len = write_excerpt(text, room, 0);
+    let len = write_excerpt(text, text.len(), room, 0);
     &mut room[..len]
 }
 
-/// Writes those code points to `room` from `start` on, and returns their number.
+/// Writes those of the first `len` of `bytes` to `room` from `start` on, and returns their number.
 #[inline]
-pub fn write_excerpt(text: &[u8], room: &mut Vec<u32>, start: usize) -> usize {
-    if text.len() <= EXCERPT {
-        return code_points(text, room, start);
+pub fn write_excerpt(bytes: &[u8], len: usize, room: &mut Vec<u32>, start: usize) -> usize {
+    if len <= EXCERPT {
+        return code_points(bytes, len, room, start);
     }
+    let text = &bytes[..len];
     let mut len = 0;
     for (at, part) in excerpt(text.len()).enumerate() {
         if at > 0 {
-            len += code_points(b" ", room, start + len);
+            len += code_points(b" ", 1, room, start + len);
         }
         // A character belongs to the part that has its first byte.
         let rest = text[part.end..].iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count();
-        len += code_points(&text[part.start..part.end + rest], room, start + len);
+        len += code_points(&text[part.start..], part.len() + rest, room, start + len);
     }
     len
 }

@@ -101,14 +101,29 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     prefetch_address(items.as_ptr().wrapping_add(index));
 }
 
+/// The same as far as the second-level cache, which is quicker for long bursts.
+#[inline]
+pub fn prefetch_far<T>(items: &[T], index: usize) {
+    fetch::<false, T>(items.as_ptr().wrapping_add(index));
+}
+
 /// Starts loading whatever is at `address` into the cache.
 #[inline]
 pub fn prefetch_address<T>(address: *const T) {
+    fetch::<true, T>(address);
+}
+
+#[inline(always)]
+fn fetch<const NEAR: bool, T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is a hint that never faults, whatever the address.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        if NEAR {
+            _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        } else {
+            _mm_prefetch::<_MM_HINT_T1>(address.cast());
+        }
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

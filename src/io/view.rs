@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::hardware::{prefetch, u8x16};
+use crate::hardware::{prefetch, prefetch_far, u8x16};
 
 /// By width: the values in a vector, a factor that repeats a value, a bit for the first
 /// byte of each, and a factor that divides by the width.
@@ -22,6 +22,7 @@ pub struct View<'a> {
     width: usize,
     mask: u64,
     len: usize,
+    in_bursts: bool,
 }
 
 impl<'a> View<'a> {
@@ -30,7 +31,19 @@ impl<'a> View<'a> {
     /// `bytes` must hold `len` values of `width` bytes, and eight bytes more.
     #[inline(always)]
     pub(super) unsafe fn new(bytes: &'a [u8], width: usize, mask: u64, len: usize) -> Self {
-        Self { bytes, width, mask, len }
+        Self { bytes, width, mask, len, in_bursts: false }
+    }
+
+    /// The same, for a loop that prefetches many values before it reads any.
+    #[inline(always)]
+    #[must_use]
+    pub fn in_bursts(self) -> Self {
+        Self { in_bursts: true, ..self }
+    }
+
+    #[inline(always)]
+    fn request(self, byte: usize) {
+        if self.in_bursts { prefetch_far(self.bytes, byte) } else { prefetch(self.bytes, byte) }
     }
 
     /// The eight bytes at `index`, or the padding if that is out of range.
@@ -57,15 +70,15 @@ impl<'a> View<'a> {
     /// Starts loading the value at `index`.
     #[inline(always)]
     pub fn prefetch(self, index: usize) {
-        prefetch(self.bytes, index.wrapping_mul(self.width));
+        self.request(index.wrapping_mul(self.width));
     }
 
     /// Starts loading what [`find`](Self::find) reads of a short range.
     #[inline(always)]
     pub fn prefetch_range(self, start: usize, len: usize) {
         let first = start.wrapping_mul(self.width);
-        prefetch(self.bytes, first);
-        prefetch(self.bytes, first.wrapping_add((len * self.width).clamp(15, 64)));
+        self.request(first);
+        self.request(first.wrapping_add((len * self.width).clamp(15, 64)));
     }
 
     /// Calls `work` with this view, compiled apart for the usual widths of ids.

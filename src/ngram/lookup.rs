@@ -36,8 +36,10 @@ impl Trie {
 
     #[inline(always)]
     fn descend_batch<const SURE: bool>(&self, depth: usize, nodes: &mut [usize], ids: &[u32]) {
-        let (children, below) = (self.levels[depth].children.view(), &self.levels[depth + 1].ids);
-        let (limit, below, shortcuts) = (below.len(), below.view(), self.shortcuts(depth + 1));
+        let (children, below) =
+            (self.levels[depth].children.view().in_bursts(), &self.levels[depth + 1].ids);
+        let (limit, below, shortcuts) =
+            (below.len(), below.view().in_bursts(), self.shortcuts(depth + 1));
         for &node in &*nodes {
             children.prefetch(node);
         }
@@ -53,7 +55,7 @@ impl Trie {
         for (at, entry) in large.iter().zip(&mut entries) {
             *entry = shortcuts.entry(&(nodes[at]..nodes[at] + lens[at] as usize), ids[at]);
         }
-        entries[..large.len].iter().for_each(|&entry| shortcuts.table.prefetch(entry));
+        entries[..large.len].iter().for_each(|&entry| shortcuts.table.in_bursts().prefetch(entry));
         for (at, &entry) in large.iter().zip(&entries) {
             let few = shortcuts.share(nodes[at]..nodes[at] + lens[at] as usize, entry);
             (nodes[at], lens[at]) = (few.start, few.len() as u32);

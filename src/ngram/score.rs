@@ -109,7 +109,8 @@ impl Trie {
             for (node, at) in found.iter() {
                 ended.push_if(node, at, usize::from(orders[at]) == depth + 1);
             }
-            let (probs, backoffs) = (level.probs.view(), level.backoffs.view());
+            let (probs, backoffs) =
+                (level.probs.view().in_bursts(), level.backoffs.view().in_bursts());
             ended.iter().for_each(|(node, _)| probs.prefetch(node));
             failed.iter().for_each(|(node, _)| backoffs.prefetch(node));
             for (node, at) in ended.iter() {

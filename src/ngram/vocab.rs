@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::WordList;
 use crate::Result;
-use crate::hardware::{append_bytes, prefetch, same_bytes};
+use crate::hardware::{append_bytes, ones, prefetch, same_bytes};
 use crate::io::{Container, Packed, PackedBuilder, Sections};
 
 /// An immutable, sorted list of words with a hash index.
@@ -131,7 +131,8 @@ impl Vocab {
     /// The id of each of `words`, or `unknown`. Their cache misses overlap.
     pub fn ids(&self, words: &WordList, unknown: u32) -> Vec<u32> {
         const BATCH: usize = 64;
-        let (index, bounds, slots) = (self.index.view(), self.bounds.view(), self.index.len());
+        let (index, bounds, slots) =
+            (self.index.view().in_bursts(), self.bounds.view().in_bursts(), self.index.len());
         let (mut ids, last) = (vec![0; words.len()], self.len() as u64 - 1);
         for (start, ids) in (0..).step_by(BATCH).zip(ids.chunks_mut(BATCH)) {
             let (mut hashes, mut spans) = ([0; BATCH], [const { 0..0 }; BATCH]);
@@ -140,23 +141,30 @@ impl Vocab {
                 *hash = xxh3_64(words.bytes(place));
                 index.prefetch(home(*hash, slots));
             }
-            // A word is nearly always in its home slot or one of the next two.
-            for (id, &hash) in ids.iter_mut().zip(&*hashes) {
+            // A word is nearly always in its home slot or one of the next two. A free one among
+            // them, before any that may be its own, shows that it is unknown.
+            let mut absent = 0_u64;
+            for (at, (id, &hash)) in ids.iter_mut().zip(&*hashes).enumerate() {
                 let slot = home(hash, slots);
                 let (a, b, c) = (index.get(slot), index.get(slot + 1), index.get(slot + 2));
-                let either = |a: u64, b| select_unpredictable(a as u8 == hash as u8, a, b);
-                *id = (either(a, either(b, c)) >> 8).wrapping_sub(1).min(last) as u32;
+                let either =
+                    |a: u64, b| select_unpredictable((a as u8 == hash as u8) | (a == 0), a, b);
+                let entry = either(a, either(b, c));
+                absent |= u64::from((entry == 0) & (slot + 2 < slots)) << at;
+                *id = (entry >> 8).wrapping_sub(1).min(last) as u32;
                 bounds.prefetch(*id as usize);
             }
             for (&id, span) in ids.iter().zip(&mut spans) {
                 *span = bounds.span(id as usize, self.text.len());
                 prefetch(&self.text, span.start);
             }
-            for (((place, id), span), &hash) in (start..).zip(ids).zip(spans).zip(&*hashes) {
-                if !same_bytes(&self.text[span], words.bytes(place)) {
-                    *id = self.probe(words.bytes(place), hash).unwrap_or(unknown);
+            for at in ones(!absent & u64::MAX >> (BATCH - ids.len())) {
+                let word = words.bytes(start + at);
+                if !same_bytes(&self.text[spans[at].clone()], word) {
+                    ids[at] = self.probe(word, hashes[at]).unwrap_or(unknown);
                 }
             }
+            ones(absent).for_each(|at| ids[at] = unknown);
         }
         ids
     }

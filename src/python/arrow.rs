@@ -140,8 +140,9 @@ impl Array {
         unsafe { self.bytes(1, start..start + width) }
     }
 
-    /// The string at `at`, unless it is missing.
-    fn get(&self, at: usize, layout: Layout) -> Option<&[u8]> {
+    /// The string at `at` with the rest of its buffer, and its own length, unless it is missing.
+    #[inline]
+    fn get(&self, at: usize, layout: Layout) -> Option<(&[u8], usize)> {
         let (strings, bit) =
             (layout.strings.filter(|_| at < self.length as usize)?, self.offset as usize + at);
         // SAFETY: `at` is in the array, whose schema gave the layout. Beyond that, the interface
@@ -160,15 +161,19 @@ impl Array {
             }
             Some(match strings {
                 Strings::Offsets(width) => {
-                    self.bytes(2, number(self.entry(at, width))..number(self.entry(at + 1, width)))
+                    let offset = |at| number(self.entry(at, width));
+                    let (start, end) = (offset(at), offset(self.length as usize));
+                    (self.bytes(2, start..end), offset(at + 1).min(end).saturating_sub(start))
                 }
                 Strings::Views => {
                     let view = self.entry(at, 16);
                     let [len, buffer, start] = [0, 8, 12].map(|at| number(&view[at..at + 4]));
                     if len <= 12 {
-                        &view[4..4 + len]
+                        (&view[4..], len)
                     } else {
-                        self.bytes(2 + buffer, start..start + len)
+                        let sizes = self.n_buffers as usize - 1;
+                        let end = number(self.bytes(sizes, 8 * buffer..8 * buffer + 8));
+                        (self.bytes(2 + buffer, start..end.max(start + len)), len)
                     }
                 }
             })
@@ -199,6 +204,12 @@ impl Chunk {
     /// The UTF-8 bytes of the value at `at`, unless it is missing.
     #[inline]
     pub fn get(&self, at: usize) -> Option<&[u8]> {
+        self.with_rest(at).map(|(bytes, len)| &bytes[..len])
+    }
+
+    /// The same with whatever follows them in their buffer, and their own length.
+    #[inline]
+    pub fn with_rest(&self, at: usize) -> Option<(&[u8], usize)> {
         self.0.get(at, self.1)
     }
 }

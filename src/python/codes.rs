@@ -117,7 +117,8 @@ pub fn map_excerpts<R: Send>(
         Batch::Arrow(chunk, values) => {
             let (mut lengths, mut end) = (Vec::with_capacity(values.len()), 0);
             let decode = |at| {
-                let len = chunk.get(at).map(|text| write_excerpt(text, room, end));
+                let len =
+                    chunk.with_rest(at).map(|(bytes, len)| write_excerpt(bytes, len, room, end));
                 lengths.extend(len);
                 end += len.unwrap_or(0);
                 len.is_some()

@@ -5,19 +5,20 @@ use crate::hardware::{BLOCK, mask, ones, padded, u8x16, with_wide_vectors};
 /// How far the work on one block reads and writes.
 const REACH: usize = 2 * BLOCK;
 
-/// Writes the code points of `text` to `room` from `start` on, and returns their number.
+/// Writes the code points of the first `len` of `bytes` to `room` from `start` on, and returns their number.
 ///
-/// Bytes that are not valid give some number below 2^21, or none. `room` grows as needed.
-pub fn code_points(text: &[u8], room: &mut Vec<u32>, start: usize) -> usize {
-    if room.len() < start + text.len() + REACH {
-        room.resize(start + text.len() + REACH, 0);
+/// Bytes that are not valid give some number below 2^21, or none. `room` grows as needed. Any
+/// further bytes spare copying the last block.
+pub fn code_points(bytes: &[u8], len: usize, room: &mut Vec<u32>, start: usize) -> usize {
+    if room.len() < start + len + REACH {
+        room.resize(start + len + REACH, 0);
     }
     with_wide_vectors(
         #[inline(always)]
         || {
             let mut end = start;
-            for from in (0..text.len()).step_by(BLOCK) {
-                let rest = &text[from..];
+            for from in (0..len).step_by(BLOCK) {
+                let rest = &bytes[from..];
                 let spare;
                 let block = if let Some(block) = rest.first_chunk() {
                     block
@@ -26,7 +27,7 @@ pub fn code_points(text: &[u8], room: &mut Vec<u32>, start: usize) -> usize {
                     &spare
                 };
                 let codes = room[end..].first_chunk_mut().expect("there is room");
-                end += decode_block(block, BLOCK.min(rest.len()), codes);
+                end += decode_block(block, BLOCK.min(len - from), codes);
             }
             end - start
         },
@@ -36,13 +37,14 @@ pub fn code_points(text: &[u8], room: &mut Vec<u32>, start: usize) -> usize {
 /// Decodes the characters that begin in the first `len` bytes, which are at most a block.
 #[inline(always)]
 fn decode_block(bytes: &[u8; REACH], len: usize, codes: &mut [u32; REACH]) -> usize {
-    let high = mask(bytes, 0, |bytes| bytes);
+    let wanted = u64::MAX >> (BLOCK - len);
+    let high = mask(bytes, 0, |bytes| bytes) & wanted;
     widen(codes, bytes);
     if high == 0 {
         return len;
     }
     let later = mask(bytes, 0, |bytes| (bytes & u8x16::splat(0xC0)).simd_eq(u8x16::splat(0x80)));
-    let mut firsts = !later & u64::MAX >> (BLOCK - len);
+    let mut firsts = !later & wanted;
     let count = firsts.count_ones() as usize;
     // Amid ASCII, each longer character only moves what follows it.
     if high.count_ones() <= 8 && later & 1 == 0 {
@@ -99,9 +101,11 @@ mod tests {
         let all: String = ('\0'..=char::MAX).step_by(7).flat_map(|c| [c, 'a']).collect();
         let spaced = |len| ["é", "語", "😀", "é語"].map(|it| ("x".repeat(len) + it).repeat(70));
         for text in (0..70).flat_map(spaced).chain([all, String::new()]) {
-            let mut room = vec![9];
-            let len = code_points(text.as_bytes(), &mut room, 1);
-            assert!(room[1..=len].iter().copied().eq(text.chars().map(u32::from)));
+            for bytes in [text.clone(), text.clone() + &"é".repeat(70)] {
+                let mut room = vec![9];
+                let len = code_points(bytes.as_bytes(), text.len(), &mut room, 1);
+                assert!(room[1..=len].iter().copied().eq(text.chars().map(u32::from)));
+            }
         }
     }
 }

@@ -56,8 +56,10 @@ impl Cache {
     #[inline]
     pub fn expect(&mut self, bytes: usize, most_entries: usize) {
         self.bytes_seen += bytes;
-        let len = (self.bytes_seen / 32 + 1).min(most_entries).next_power_of_two();
-        if len > self.entries.len() {
+        let wanted = (self.bytes_seen / 32 + 1).min(most_entries);
+        if wanted > self.entries.len() {
+            // Moving the entries costs more than clearing new ones, so it grows in large steps.
+            let len = wanted.max(8 * self.entries.len()).min(most_entries).next_power_of_two();
             let old = std::mem::replace(&mut self.entries, vec![Entry::default(); len]);
             for entry in old.into_iter().filter(|entry| entry.key != [0; 3]) {
                 self.store(entry.key, entry.ids);

@@ -7,10 +7,12 @@ use std::ops::Range;
 
 use super::cache::{Cache, Key, MAX_ENTRIES, Numbering};
 use crate::ngram::{Vocab, WordList};
-use crate::text::{Gap, Token, Tokenizer};
+use crate::text::{Gap, Splitter, Token, Tokenizer};
 
 /// The id of the end of a sentence.
 pub const END: u32 = u32::MAX - 1;
+/// Where a miss costs no tokenizing, only a cache that stays near the processor saves time.
+const FEW_ENTRIES: usize = 1 << 14;
 
 /// One thread's means to read texts for one vocabulary.
 pub struct Resolver<'a> {
@@ -70,7 +72,8 @@ impl<'a> Resolver<'a> {
                 |token| ids.extend(self.fresh.id(token)),
             );
         }
-        self.cache.expect(text.len(), MAX_ENTRIES);
+        let is_verbatim = tokenizer.splitter == Splitter::Whitespace;
+        self.cache.expect(text.len(), if is_verbatim { FEW_ENTRIES } else { MAX_ENTRIES });
         self.cache.translate(tokenizer, text, &mut self.fresh, ids);
     }
 

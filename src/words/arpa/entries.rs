@@ -2,8 +2,8 @@
 
 use std::ops::{AddAssign, Range};
 
+use super::fields::Fields;
 use super::sections::Block;
-use crate::text::{Gap, count_lines, pieces};
 use crate::{Error, Result};
 
 /// The numbers of one n-gram.
@@ -56,44 +56,35 @@ impl Section<'_> {
             block.text = block.text.replace('\x0B', "\u{240B}").replace('\x0C', "\u{240C}");
         }
         let (text, mut lines) = (&*block.text, Lines::default());
-        lines.words.reserve(text.len() / 8);
-        lines.weights.reserve(text.len() / 24);
-        // The fields of the current line: its first, and the rest at the end of `words`.
-        let (mut first, mut line, mut end) = (None, block.line, 0);
-        for (gap, piece) in pieces(text) {
-            if matches!(gap, Gap::Line | Gap::Paragraph) {
-                if let Some(prob) = first.take() {
-                    let closed = self.close(text, prob, line, &mut lines);
-                    closed.map_err(|problem| Error::line(self.file, line, problem))?;
-                }
-                line += if gap == Gap::Line { 1 } else { count_lines(&text[end..piece.start]) };
-            }
-            end = piece.end;
-            match first {
-                None => first = Some(piece),
-                Some(_) => lines.words.push(piece),
-            }
+        let Fields { edges, firsts } = Fields::of(text);
+        let fields: &[[usize; 2]] = edges.as_chunks().0;
+        lines.words.reserve(fields.len());
+        lines.weights.reserve(firsts.len());
+        for (&(first, number), &(end, _)) in firsts.iter().zip(&firsts[1..]) {
+            let line = block.line + number;
+            let added = self.add(text, &fields[first..end], line, &mut lines);
+            added.map_err(|problem| Error::line(self.file, line, problem))?;
         }
         Ok(lines)
     }
 
-    /// Ends a line whose first field is `prob`.
+    /// Adds the entry of a line with these `fields`.
     #[inline(always)]
-    fn close(
+    fn add(
         self,
         text: &str,
-        prob: Range<usize>,
+        fields: &[[usize; 2]],
         line: u64,
         Lines { words, weights, tally }: &mut Lines,
     ) -> std::result::Result<(), String> {
-        let number = |field: Range<usize>| {
-            let number = fast_float2::parse::<f64, _>(&text.as_bytes()[field.clone()]).ok();
+        let number = |[start, end]: [usize; 2]| {
+            let number = fast_float2::parse::<f64, _>(&text.as_bytes()[start..end]).ok();
             let number = number.map(|number| number as f32).filter(|&it| it < f32::INFINITY);
-            number.ok_or_else(|| format!("expected a number, not {:?}", &text[field]))
+            number.ok_or_else(|| format!("expected a number, not {:?}", &text[start..end]))
         };
-        let (prob, backoff) = match words.len().checked_sub((weights.len() + 1) * self.order) {
-            Some(0) => (number(prob)?, 0.0),
-            Some(1) => (number(prob)?, words.pop().map_or(Ok(0.0), number)?),
+        let (prob, backoff) = match fields.get(1 + self.order..) {
+            Some([]) => (number(fields[0])?, 0.0),
+            Some(&[backoff]) => (number(fields[0])?, number(backoff)?),
             _ => {
                 return Err(format!(
                     "expected a log probability, {} words and at most a back-off weight",
@@ -101,6 +92,7 @@ impl Section<'_> {
                 ));
             }
         };
+        words.extend(fields[1..=self.order].iter().map(|&[start, end]| start..end));
         *tally += Tally {
             entries: 1,
             positive: (prob > 0.0).into(),

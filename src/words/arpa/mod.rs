@@ -1,6 +1,7 @@
 //! The ARPA text format: read leniently, written strictly.
 
 mod entries;
+mod fields;
 mod levels;
 mod read;
 mod sections;

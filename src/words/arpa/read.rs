@@ -62,12 +62,15 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
                 let mut ids = resolver.add_words(&block.text, &words);
                 let unk = |word: &str| vocab.id(UNK).filter(|_| word == OTHER_UNK);
                 resolver.resolve(&mut ids, |word| unk(word).unwrap_or(UNLISTED));
-                if let Some(at) = ids.iter().position(|&id| id == UNLISTED) {
+                if ids.contains(&UNLISTED) {
+                    let at = ids.iter().take_while(|&&id| id != UNLISTED).count();
                     let word = &block.text[words[at].clone()];
                     let problem = format!("the word {word:?} is not among the 1-grams; add it");
                     return Err(Error::line(&file, weights[at / order].line.into(), problem));
                 }
-                let column = |place| ids.iter().skip(place).step_by(order).copied().collect();
+                let column = |place: usize| {
+                    ids.chunks_exact(order).map(|gram: &[u32]| gram[place]).collect()
+                };
                 let grams = Grams { columns: (0..order).map(column).collect(), weights };
                 Ok((place(&trie, &grams), tally))
             },
