@@ -23,7 +23,7 @@ def folder(tmp_path):
 def test_labels_lists_subfolders_and_scripts(folder):
     (folder / "lists").mkdir()
     (folder / "lists" / "srp.tsv.gz").write_bytes(gzip.compress("хлеб\t9\nмлеко\t3\n".encode()))
-    (folder / "lists" / "srp_Latn.tsv").write_text("hleb\t9\r\n\nmleko 3")
+    (folder / "lists" / "srp_Latn.tsv").write_text('"hleb"\t"9"\r\n\nmleko 3')
     (folder / "elvish.txt").write_text("elen síla lúmenn omentielvo", "utf-8")
     (folder / "README.txt").write_text("not a language")
     (folder / "._en.txt").write_bytes(b"\xff")

@@ -165,3 +165,10 @@ def test_an_output_holds_what_its_name_says(cli, refusal, write, tmp_path):
     assert ".xz files cannot be written" in refusal("filter", text, "--keep=fr", "-o", "kept.xz")
     assert "this is a folder" in refusal("train", text, "-o", "models/")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "table.txt.gz"]
+
+
+def test_a_table_with_a_damaged_first_line_is_not_counted_as_text(tmp_path, write):
+    nf.BigramModel.from_text(TEXT).save(tmp_path / "table")
+    damaged = write("damaged", (tmp_path / "table").read_bytes().replace(b" ", "\xa0".encode(), 1))
+    with pytest.raises(ValueError, match="damaged:1: the table is damaged"):
+        nf.BigramModel.from_file(damaged)

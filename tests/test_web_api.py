@@ -304,3 +304,9 @@ def test_a_missing_extra_names_the_remedy():
     done = subprocess.run([sys.executable, "-c", code, "serve"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert 'pip install ".[web]"' in done.stderr
+
+
+def test_a_body_of_countless_values_is_refused_unread(server):
+    body = json.dumps({"text": [[]] * 200_000})
+    assert "a few fields" in server.refusal(400, "POST", "/api/predict", body)
+    assert server.ask("predict", text='a, ["b"] \\' * 200_000, k=1)["predictions"]

@@ -21,8 +21,12 @@ static FILES: LazyLock<[(Kind, Vec<u8>); 3]> = LazyLock::new(|| {
         (Kind::Words, model.unwrap().0.sections())
     };
     let detector = detect::Model::train(&example("examples"), &Recipe::default(), job).unwrap();
-    [words(Smoothing::Backoff), words(Smoothing::KneserNey), (Kind::Detector, detector.sections())]
-        .map(|(kind, sections)| (kind, sections.parts(kind, job).unwrap().concat()))
+    [
+        words(Smoothing::Backoff),
+        words(Smoothing::KneserNey),
+        (Kind::Detector, detector.0.sections()),
+    ]
+    .map(|(kind, sections)| (kind, sections.parts(kind, job).unwrap().concat()))
 });
 
 libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8)>)| {

@@ -1,7 +1,7 @@
 //! Any text as a saved bigram table.
 #![no_main]
 
-use ngramfast::bigram::{Distribution, Smoothing, Table};
+use ngramfast::bigram::{Smoothing, Table};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let counted = Table::from_text(text);
@@ -10,8 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(Table::parse("", &table.to_text()).unwrap(), table);
     for name in ["mle", "add-one", "good-turing"] {
         let smoothing = Smoothing::named(name).unwrap();
-        let log =
-            Distribution::new(&table, smoothing, counted.alphabet()).log_probability(&counted);
+        let log = table.log_probability(text, smoothing, "");
         assert!(log <= 1e-6, "{name} gives a log probability of {log}");
     }
 });

@@ -55,10 +55,15 @@ impl Content {
         }
         let text = UTF_8.decode(&head[..head.len().min(HEAD_BYTES)]).0;
         let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        // A table whose first line is damaged must not pass for a text.
+        let has = |at: usize, name: &str| lines().nth(at).is_some_and(|it| it.starts_with(name));
+        let has_table_fields = has(1, "total\t") && has(2, "checksum\t");
         let after_data = lines().skip_while(|line| *line != "\\data\\").nth(1);
         if head.starts_with(b"mmap lm ") {
             Self::Kenlm
-        } else if lines().next().is_some_and(|line| line.starts_with(TABLE_HEADER)) {
+        } else if lines().next().is_some_and(|line| line.starts_with(TABLE_HEADER))
+            || has_table_fields
+        {
             Self::BigramTable
         } else if after_data.is_some_and(|line| line.starts_with("ngram")) {
             Self::Arpa

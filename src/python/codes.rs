@@ -66,7 +66,7 @@ pub fn with_excerpt<R>(
     text: &Bound<'_, PyString>,
     work: impl FnOnce(&mut [u32]) -> R,
 ) -> PyResult<R> {
-    thread_local!(static ROOM: Cell<Vec<u32>> = Cell::default());
+    thread_local!(static ROOM: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
     ROOM.with(|room| {
         let mut codes = room.take();
         codes.clear();
@@ -106,25 +106,20 @@ pub fn map_excerpts<R: Send>(
     work: impl Fn(&mut [u32]) -> R + Sync,
 ) -> PyResult<Vec<Option<R>>> {
     let (py, texts, call) = (texts.py(), Column::new(texts)?, Call::new(threads, false));
-    let answer_all = |mut codes: &mut [u32], lengths: Vec<usize>, present: Vec<bool>| {
-        let mut texts = lengths.into_iter().filter_map(|len| codes.split_off_mut(..len));
-        Ok(present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect())
-    };
     let answer = |room: &mut Vec<u32>, batch| match batch {
         Batch::Copied(Excerpts { mut codes, lengths }, present) => {
-            answer_all(&mut codes, lengths, present)
+            let mut codes = &mut codes[..];
+            let mut texts = lengths.into_iter().filter_map(|len| codes.split_off_mut(..len));
+            Ok(present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect())
         }
         Batch::Arrow(chunk, values) => {
-            let (mut lengths, mut end) = (Vec::with_capacity(values.len()), 0);
-            let decode = |at| {
-                let len =
-                    chunk.with_rest(at).map(|(bytes, len)| write_excerpt(bytes, len, room, end));
-                lengths.extend(len);
-                end += len.unwrap_or(0);
-                len.is_some()
+            let answer = |at| {
+                chunk.with_rest(at).map(|(bytes, len)| {
+                    let len = write_excerpt(bytes, len, room, 0);
+                    work(&mut room[..len])
+                })
             };
-            let present = values.map(decode).collect();
-            answer_all(room, lengths, present)
+            Ok(values.map(answer).collect())
         }
     };
     let mut answers = Vec::new();

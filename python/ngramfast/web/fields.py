@@ -12,6 +12,9 @@ import orjson
 from ngramfast.web.api import MAX_K
 
 DIGITS = re.compile(r"[0-9]{1,9}")
+# JSON with no array, and few commas outside its strings.
+FLAT = re.compile(rb'(?:[^"\[,]*+(?:"(?:[^"\\]++|\\.)*+"|,)){0,64}+[^"\[,]*+')
+MANY_COMMAS = 100_000
 
 
 class Fields:
@@ -23,6 +26,9 @@ class Fields:
         self.required = [it.name for it in parameters if it.default is it.empty]
 
     def from_body(self, body: bytes, /) -> dict[str, Any]:
+        # Building millions of values only to refuse them would hold up every other request.
+        if len(body) > MANY_COMMAS and body.count(b",") > MANY_COMMAS and not FLAT.fullmatch(body):
+            raise ValueError(f"the body must be a JSON object of a few fields; {self.listing()}")
         try:
             # This also refuses lone surrogates, and nesting that would overflow the stack.
             fields = orjson.loads(body.removeprefix(codecs.BOM_UTF8))

@@ -185,5 +185,6 @@ impl Collector<'_> {
 /// The word and the count on a line of a list.
 fn parse(line: &str) -> Option<(&str, f64)> {
     let (word, count) = line.trim_end().rsplit_once(['\t', ' '])?;
+    let count = count.trim_matches('"');
     Some((word, count.parse().ok().filter(|count: &f64| (0.0..1e30).contains(count))?))
 }
