@@ -34,7 +34,7 @@ def train(text: Path, memory: str, output: Path, *options: str) -> tuple[Run, fl
         [NGRAMFAST, "train", text, "--tokenizer", "whitespace", *limit, *options, "-o", output]
     )
     done.set()
-    return result, (free[0] - min(free)) / 1e9
+    return result, max(free[0] - min(free), output.stat().st_size) / 1e9
 
 
 def beside_lmplz(

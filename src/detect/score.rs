@@ -156,6 +156,7 @@ impl Detector {
         )
     }
 
+    /// Leaves the words of a text's main script in `scanner`. Returns that script and its share.
     #[inline(always)]
     fn read(&self, text: &mut [u32], scanner: &mut Scanner) -> Option<(u8, f32)> {
         let words = noise::words(text, &self.model.alphabet, scanner);
@@ -165,6 +166,7 @@ impl Detector {
         self.keep_main_script(text, scanner)
     }
 
+    /// Scores as many of `words` as it takes to be sure.
     #[inline(always)]
     fn add_up<'a>(
         &'a self,

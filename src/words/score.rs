@@ -40,7 +40,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// Those of one token, or none if it is not one that `counts`. This never branches.
+    /// Those of one token if it `counts`, and otherwise none, without a branch.
     #[inline(always)]
     fn of_token(log10_prob: f32, counts: bool, unknown: bool) -> Self {
         let only_if = |it: bool| f32::from_bits(log10_prob.to_bits() * u32::from(it)).into();
