@@ -208,7 +208,7 @@ def test_the_intermediate_format_of_irstlm_is_refused(write):
 
 
 def test_words_with_page_breaks_as_lmplz_writes_them(write):
-    text = edit("1=5", "1=7", "-1\t<unk>", "-2\t\ftea\t0\n-2\ta\vb\t0\n-1\t<unk>")
+    text = edit("1=5", "1=7", "-1\t<unk>", "-2\t\ftea\t0\n-2\ta\vb\t0\n\f\n-1\t<unk>")
     model = nf.WordModel.load(write("model.arpa", text))
     assert (model.sizes, model.score("tea")) == ([7, 3], pytest.approx(SCORES["tea"]))
 

@@ -231,6 +231,7 @@ def test_the_command_on_texts_files_and_lines(cli, write):
 def test_a_tag_that_is_only_mentioned_hides_nothing(tag):
     assert nf.detect(f"The {tag} {FRENCH}") == "fr"
     assert nf.detect(f"{FRENCH}{tag} var the = first + of + them; {ENGLISH * 2}") == "fr"
+    assert nf.detect(f"<p>{FRENCH}</p>{tag} {ENGLISH * 2}") == "fr"
     assert nf.detect(f"{tag} " * 20_000 + FRENCH) == "fr"
 
 

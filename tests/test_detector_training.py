@@ -101,7 +101,14 @@ def test_genesis_alone_tells_modern_english_from_french(shared, tmp_path):
     assert fmean(right) >= 0.99
 
 
-@pytest.mark.parametrize("names", [["en/train.txt", "fr/train.txt"], ["GEN.EN.txt", "GEN.FR.txt"]])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["en/train.txt", "fr/train.txt"],
+        ["english/a.txt", "french/a.txt"],
+        ["GEN.EN.txt", "GEN.FR.txt"],
+    ],
+)
 def test_languages_elsewhere_in_the_path_are_refused(folder, names):
     for old, new in zip(["en.txt", "fra.txt"], names, strict=True):
         (folder / new).parent.mkdir(exist_ok=True)
@@ -116,3 +123,14 @@ def test_skipped_files_are_named_and_any_subfolder_takes_a_weight(folder):
     (folder / "de.text").write_text("Guten Morgen")
     with pytest.warns(UserWarning, match=r"de\.text: skipped"):
         assert nf.Detector.train(folder, weights={"news": 2}).languages == ["en", "fr"]
+
+
+def test_labels_inside_folders_named_like_languages(folder):
+    for old, new in (("en.txt", "en/en-GB.txt"), ("fra.txt", "fr/fr-CA.txt")):
+        (folder / new).parent.mkdir()
+        (folder / old).rename(folder / new)
+    assert nf.Detector.train(folder).languages == ["en-GB", "fr-CA"]
+    for name in ("en/1.txt", "fr/2.txt"):
+        (folder / name).write_text("tea")
+    with pytest.warns(UserWarning, match='"1" is a label, and its folder is not'):
+        nf.Detector.train(folder)

@@ -36,3 +36,13 @@ def test_the_bundled_models_keep_to_their_sizes_and_are_whole():
     assert nf.WordModel.load(models / "english.ngf").sizes == nf.WordModel.english().sizes
     assert nf.Detector.load(models / "languages.ngf").languages == nf.Detector().languages
     assert "CC BY-SA 4.0" in (models / "NOTICE.md").read_text("utf-8")
+
+
+def test_further_spellings_add_to_its_own():
+    model = nf.WordModel.english().with_spellings(["MUCH", "monday"])
+    asked = [("what should", ""), ("thank you very", ""), ("see you on", "mond")]
+    assert [model.predict(text, 1, start)[0].word for text, start in asked] == [
+        "I",
+        "MUCH",
+        "monday",
+    ]

@@ -151,8 +151,8 @@ def test_the_names_that_python_has_for_encodings(write, encoding, text):
 
 @pytest.mark.parametrize("command", [["train"], ["bigrams"], ["convert"], ["merge"]])
 def test_a_forgotten_output_name_costs_no_text(refusal, write, tea_model, command):
-    first = write("a.txt", TEXT)
-    assert "a.txt: this is a text" in refusal(*command, "-o", first, tea_model)
+    first = write("GEN.FR", TEXT)
+    assert "GEN.FR: this is not a model" in refusal(*command, "-o", first, tea_model)
     assert first.read_bytes() == DATA
 
 

@@ -213,3 +213,7 @@ def test_unknown_words_are_not_taken_for_ordinary_text(cli):
     assert (done.stdout, "<unk>" in done.stderr) == (ENGLISH + "\n", False)
     cli("train", "-", "--smoothing", "kneser-ney", "--min-count", 2, "-o", "own", stdin=junk)
     assert "trained with <unk>" in cli("filter", "-m", "own", "--annotate", stdin=junk).stderr
+
+
+def test_a_first_record_that_is_cut_short_is_only_rejected(cli):
+    assert cli("filter", "--keep=en", stdin='[{"text": "cut\n' + record(ENGLISH)).stdout

@@ -180,3 +180,8 @@ def test_texts_are_pulled_on_the_calling_thread_and_their_errors_pass_through():
 def test_bad_arguments(corpus, settings, error, message):
     with pytest.raises(error, match=message):
         nf.WordModel.train_texts(corpus, **settings)
+
+
+def test_no_ngram_crosses_the_end_of_a_sentence():
+    model = nf.WordModel.train_texts(["The cat. The dog", "cat the"])
+    assert [model.count(it) for it in ("cat the", "cat. the", "cat. </s>", "cat.")] == [1, 0, 1, 2]

@@ -5,7 +5,7 @@
 
 use super::pairs::{Pairs, key, key_of};
 use super::{START, Table};
-use crate::hardware::{BLOCK, mask, u8x16, within};
+use crate::hardware::{BLOCK, mask, u8x16, with_wide_vectors, within};
 use crate::text::compose;
 
 /// Bytes counted at a time, so that their keys stay in the first-level cache.
@@ -47,7 +47,15 @@ impl Counter {
 
     /// Counts the next part of the text, which must not begin inside a composed character.
     pub fn add(&mut self, text: &str) {
-        let mut rest = &*compose(text);
+        let text = compose(text);
+        with_wide_vectors(
+            #[inline(always)]
+            || self.add_composed(&text),
+        );
+    }
+
+    #[inline(always)]
+    fn add_composed(&mut self, mut rest: &str) {
         self.keys.resize(self.keys.len().max(ROOM.min(rest.len() + 2)), 0);
         while let Some(first) = rest.chars().next() {
             let stretch;
@@ -76,6 +84,7 @@ impl Counter {
         Table::from_counts(self.pairs.into_counts())
     }
 
+    #[inline(always)]
     fn count_ascii(&mut self, bytes: &[u8]) {
         let flat = &mut **self.flat.get_or_insert_with(bytemuck::zeroed_box);
         let cells = &mut self.positions[..bytes.len() - 1];
@@ -109,6 +118,7 @@ impl Counter {
     }
 
     /// Lists the key of every bigram within `bytes`, and returns their number.
+    #[inline(always)]
     fn list_all(&mut self, bytes: &[u8]) -> usize {
         let len = positions::<8>(bytes, &mut self.positions, |bytes| !within(bytes, 0x80, 0xBF));
         self.positions[len] = bytes.len() as u16;
@@ -119,6 +129,7 @@ impl Counter {
     }
 
     /// Like `list_all`, but without the bigrams of two ASCII characters.
+    #[inline(always)]
     fn list_wide(&mut self, bytes: &[u8]) -> usize {
         const WIDTH: [u8; 16] = [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4];
         if bytes.is_ascii() {
@@ -144,7 +155,7 @@ impl Counter {
 /// Writes the positions of the bytes that pass `test` to `found`, and returns their number.
 ///
 /// They are taken `ROUND` at a time without asking, since a block's share is unpredictable.
-#[inline]
+#[inline(always)]
 fn positions<const ROUND: usize>(
     bytes: &[u8],
     found: &mut [u16; ROOM],

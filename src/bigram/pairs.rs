@@ -8,7 +8,7 @@ use super::Bigram;
 use crate::hardware::{padded, prefetch};
 
 /// The key of the bigram that occupies `span` of `text`.
-#[inline]
+#[inline(always)]
 pub fn key(text: &[u8], span: Range<usize>) -> u64 {
     const KEEP: [u64; 8] = [!0, 0xFF, 0xFFFF, !0 >> 40, !0 >> 32, !0 >> 24, !0 >> 16, !0 >> 8];
     let rest = &text[span.start..];
@@ -51,6 +51,7 @@ impl Pairs {
     }
 
     /// Adds one to each of `keys`.
+    #[inline(always)]
     pub fn add_each(&mut self, keys: &[u64]) {
         self.reserve(keys.len());
         let mut slots = std::mem::take(&mut self.slots);
@@ -67,7 +68,7 @@ impl Pairs {
         self.slots = slots;
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_one(&mut self, slots: &mut [u64], key: u64) {
         let slot = find(slots, key);
         if (1..FULL).contains(&(*slot & FULL)) {
@@ -97,6 +98,7 @@ impl Pairs {
         counts.into_iter().chain(self.spilled).map(entry).collect()
     }
 
+    #[inline(never)]
     fn reserve(&mut self, more: usize) {
         let wanted = (2 * (self.len + more)).max((8 * self.len).min(CACHED));
         if wanted > self.slots.len() {
@@ -111,13 +113,13 @@ impl Pairs {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn home(key: u64, slots: usize) -> usize {
     (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> slots.leading_zeros() >> 1) as usize & (slots - 1)
 }
 
 /// The slot that holds `key`, or the empty one where it belongs.
-#[inline]
+#[inline(always)]
 fn find(slots: &mut [u64], key: u64) -> &mut u64 {
     let mut at = home(key, slots.len());
     while slots[at] >> COUNT_BITS != key && slots[at] != 0 {

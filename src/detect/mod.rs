@@ -23,7 +23,7 @@ mod train;
 pub use detector::{Detector, Language};
 pub use model::Model;
 pub use report::{Report, shown_confidence};
-pub use sample::{excerpt, read_excerpt, write_excerpt};
+pub use sample::{excerpt, read_excerpt, read_excerpt_of};
 pub use train::{Recipe, files as training_files};
 
 /// The answer for a text without language, and the label of examples of such text.

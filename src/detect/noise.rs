@@ -145,20 +145,29 @@ fn is_identifier(token: &[u32]) -> bool {
 
 /// Blanks out tags, comments, scripts and styles, and resolves entities.
 pub fn remove_markup(text: &mut [u32], alphabet: &Alphabet) {
-    let (mut rest, mut unclosed) = (text, [false; HIDDEN.len()]);
+    let (mut rest, mut seen) = (text, Seen::default());
     while let Some(start) = rest.iter().position(|&code| matches!(code, 0x26 | 0x3C)) {
         rest = &mut rest[start..];
         let len = if ascii(rest[0]) == b'&' {
             resolve_entity(rest, alphabet)
         } else {
-            tag_len(rest, &mut unclosed).inspect(|&len| rest[..len].fill(BLANK))
+            tag_len(rest, &mut seen).inspect(|&len| rest[..len].fill(BLANK))
         };
         rest = &mut rest[len.unwrap_or(1)..];
     }
 }
 
-/// The length of the markup that starts `text`. Notes the hidden elements that are `unclosed`.
-fn tag_len(text: &[u32], unclosed: &mut [bool; HIDDEN.len()]) -> Option<usize> {
+/// What the markup so far has shown.
+#[derive(Default)]
+struct Seen {
+    /// Whether there was a tag, so that the text is a page.
+    tag: bool,
+    /// The hidden elements that nothing closes from here on.
+    unclosed: [bool; HIDDEN.len()],
+}
+
+/// The length of the markup that starts `text`.
+fn tag_len(text: &[u32], seen: &mut Seen) -> Option<usize> {
     let closed = |from: usize| {
         let mut inside =
             text[from..].iter().take(LONGEST_TAG).skip(1).take_while(|&&code| ascii(code) != b'<');
@@ -170,21 +179,24 @@ fn tag_len(text: &[u32], unclosed: &mut [bool; HIDDEN.len()]) -> Option<usize> {
             let after = text.get(at + closer.len()).map(|&code| ascii(code));
             starts_with(&text[at..], closer) && matches!(after, Some(b'>' | b' '))
         };
-        let mut places = opener.len()..if unclosed[kind] { 0 } else { text.len() };
+        let mut places = opener.len()..if seen.unclosed[kind] { 0 } else { text.len() };
         if let Some(end) = places.find(|&at| ends(at)) {
             return closed(end).or(Some(end + closer.len()));
         }
-        unclosed[kind] = true;
+        seen.unclosed[kind] = true;
         // Code was cut short with its page. Anything else only mentions the tag.
         let len = closed(0).unwrap_or(opener.len());
-        let is_code = contains(&text[len..text.len().min(len + 200)], ['{', '=']);
-        return Some(if is_code { text.len() } else { len });
+        let is_code = contains(&text[len..text.len().min(len + 40)], ['{', '=', '/']);
+        let is_empty = starts_with(&text[len - 2..], "/>");
+        return Some(if (seen.tag || is_code) && !is_empty { text.len() } else { len });
     }
     // A bare run of words in angle brackets is a quotation, and `<<` is a quotation mark.
     let len = closed(0).filter(|_| matches!(ascii(text[1]), b'a'..=b'z' | b'/' | b'!' | b'?'))?;
     let count =
         |wanted: &[u8]| text[..len].iter().filter(|&&code| wanted.contains(&ascii(code))).count();
-    (count(b" ") < 3 || count(b"=/") > 0 || ascii(text[1]) == b'!').then_some(len)
+    let is_tag = count(b" ") < 3 || count(b"=/") > 0 || ascii(text[1]) == b'!';
+    seen.tag |= is_tag;
+    is_tag.then_some(len)
 }
 
 /// Replaces the entity that starts `text` by its letter or by blanks, and returns its length.

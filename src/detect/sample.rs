@@ -31,27 +31,26 @@ pub fn excerpt(len: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// The code points of the excerpt of UTF-8 `text`, in `room`.
 pub fn read_excerpt<'a>(text: &[u8], room: &'a mut Vec<u32>) -> &'a mut [u32] {
-    let len = write_excerpt(text, text.len(), room, 0);
-    &mut room[..len]
+    read_excerpt_of(text, text.len(), room)
 }
 
-/// Writes those of the first `len` of `bytes` to `room` from `start` on, and returns their number.
+/// The same for a text that is the first `len` of `bytes`, which is quicker if more follow.
 #[inline]
-pub fn write_excerpt(bytes: &[u8], len: usize, room: &mut Vec<u32>, start: usize) -> usize {
+pub fn read_excerpt_of<'a>(bytes: &[u8], len: usize, room: &'a mut Vec<u32>) -> &'a mut [u32] {
     if len <= EXCERPT {
-        return code_points(bytes, len, room, start);
+        let end = code_points(bytes, len, room, 0);
+        return &mut room[..end];
     }
-    let text = &bytes[..len];
-    let mut len = 0;
-    for (at, part) in excerpt(text.len()).enumerate() {
+    let (text, mut end) = (&bytes[..len], 0);
+    for (at, part) in excerpt(len).enumerate() {
         if at > 0 {
-            len += code_points(b" ", 1, room, start + len);
+            end += code_points(b" ", 1, room, end);
         }
         // A character belongs to the part that has its first byte.
         let rest = text[part.end..].iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count();
-        len += code_points(&text[part.start..], part.len() + rest, room, start + len);
+        end += code_points(&text[part.start..], part.len() + rest, room, end);
     }
-    len
+    &mut room[..end]
 }
 
 /// The code points of the excerpt of a file, which is read in constant memory.

@@ -180,6 +180,7 @@ impl Detector {
         *scores = group.start;
         let mut evidence =
             Evidence { group, scores, best: 0, lead: 0, text, words, counted: 0, share };
+        // A class that is alone in its script has no rival.
         if group.classes.len() == 1 {
             return Some(Evidence { lead: i16::MAX, ..evidence });
         }

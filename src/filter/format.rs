@@ -33,19 +33,14 @@ impl Format {
     pub(super) fn is_json(self, path: &Path, head: &[u8]) -> bool {
         let extension = Compression::strip(path).extension().map(OsStr::to_ascii_lowercase);
         let is_named = extension.is_some_and(|it| it == "jsonl" || it == "json" || it == "ndjson");
-        let begins_so = matches!(start(head)[..], [b'{', b'"' | b'}', ..] | [b'[', b'{', b'"']);
+        let start: Vec<u8> = head.iter().copied().filter(|&it| !is_space(it)).take(3).collect();
+        let begins_so = matches!(start[..], [b'{', b'"' | b'}', ..] | [b'[', b'{', b'"']);
         self == Self::Json || self == Self::Auto && (is_named || begins_so)
     }
 }
 
-/// The first three bytes that are not white space.
-fn start(head: &[u8]) -> Vec<u8> {
-    head.iter().copied().filter(|&it| !is_space(it)).take(3).collect()
-}
-
-/// Whether `head` opens an array of objects that its first line does not close.
+/// Whether the first line of `head` opens an array, and ends where one that goes on may.
 pub fn opens_array(head: &[u8]) -> bool {
     let first_line = split_lines(head.trim_ascii_start()).next().unwrap_or_default().0;
-    matches!(start(head)[..], [b'['] | [b'[', b'{', ..])
-        && !first_line.trim_ascii_end().ends_with(b"]")
+    matches!(first_line.trim_ascii_end(), [b'['] | [b'[', .., b',' | b'{' | b'}'])
 }

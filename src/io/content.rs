@@ -56,8 +56,11 @@ impl Content {
         let text = UTF_8.decode(&head[..head.len().min(HEAD_BYTES)]).0;
         let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
         // A table whose first line is damaged must not pass for a text.
-        let has = |at: usize, name: &str| lines().nth(at).is_some_and(|it| it.starts_with(name));
-        let has_table_fields = has(1, "total\t") && has(2, "checksum\t");
+        let has_table_fields = lines().nth(1).is_some_and(|it| it.starts_with("total\t"))
+            && lines()
+                .nth(2)
+                .and_then(|it| it.strip_prefix("checksum\t"))
+                .is_some_and(|it| it.len() == 8);
         let after_data = lines().skip_while(|line| *line != "\\data\\").nth(1);
         if head.starts_with(b"mmap lm ") {
             Self::Kenlm

@@ -13,7 +13,8 @@ use crate::{Error, Result};
 /// Whole, aligned blocks of this size let Linux cache a file in huge pages.
 const WRITE_BYTES: usize = 2 << 20;
 /// The endings of compressed files that we do not write.
-const OTHER_PACKERS: [&str; 5] = ["7z", "bz2", "lz4", "xz", "zip"];
+const OTHER_PACKERS: [&str; 10] =
+    ["7z", "br", "bz2", "gzip", "lz4", "lzma", "tgz", "xz", "zip", "zstd"];
 
 fn failure(name: &str, source: io::Error, job: &Job<'_>) -> Error {
     job.check().err().unwrap_or_else(|| Error::io(name, source))

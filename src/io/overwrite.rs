@@ -11,8 +11,8 @@ use super::{Compression, Content, Decoding, Input, Output, STANDARD_STREAM};
 use crate::parallel::Job;
 use crate::{Error, Result};
 
-/// How the names of corpus files end.
-const TEXT_ENDINGS: [&str; 8] = ["csv", "json", "jsonl", "md", "text", "tok", "tsv", "txt"];
+/// How the names of files end that a model may replace, whatever they hold.
+const MODEL_ENDINGS: [&str; 6] = ["arpa", "bigrams", "bin", "lm", "model", "ngf"];
 
 /// Fails now if `output` could not be written later, or would replace one of `inputs`.
 pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
@@ -28,19 +28,21 @@ pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     Output::create(output, &Job::single()).map(drop)
 }
 
-/// Like [`check_output`], for a model or a table, which must not replace a text either.
+/// Like [`check_output`], for a model or a table, which may replace only another.
 ///
 /// That is what `-o *.txt` would do to the first file.
 pub fn check_model_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     check_output(output, inputs)?;
     let (name, job) = (Compression::strip(output), Job::single());
     let ending = name.extension().unwrap_or_default();
-    if TEXT_ENDINGS.iter().any(|text| ending.eq_ignore_ascii_case(text))
-        && output.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
-        && Input::open(output, Decoding::default(), &job)
-            .is_ok_and(|it| it.content == Content::Text)
+    // Scripts reserve a name with a few bytes.
+    let placeholder = if ending.eq_ignore_ascii_case("txt") { 0 } else { 32 };
+    if !MODEL_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
+        && output.metadata().is_ok_and(|file| file.is_file() && file.len() > placeholder)
+        && !Input::open(output, Decoding::default(), &job)
+            .is_ok_and(|it| it.content != Content::Text)
     {
-        let problem = "this is a text, which would be lost; choose another output, or remove it";
+        let problem = "this is not a model, and would be lost; choose another output, or remove it";
         return Err(Error::file(&name_of(output), problem));
     }
     Ok(())

@@ -11,7 +11,7 @@ use pyo3::types::PyString;
 use super::column::{Batch, Column, Copies};
 use super::convert::Threads;
 use super::job::Call;
-use crate::detect::{excerpt, write_excerpt};
+use crate::detect::{excerpt, read_excerpt_of};
 
 /// Appends the code points of `text`.
 #[inline]
@@ -113,12 +113,7 @@ pub fn map_excerpts<R: Send>(
             Ok(present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect())
         }
         Batch::Arrow(chunk, values) => {
-            let answer = |at| {
-                chunk.with_rest(at).map(|(bytes, len)| {
-                    let len = write_excerpt(bytes, len, room, 0);
-                    work(&mut room[..len])
-                })
-            };
+            let answer = |at| chunk.with_rest(at).map(|it| work(read_excerpt_of(it.0, it.1, room)));
             Ok(values.map(answer).collect())
         }
     };

@@ -17,7 +17,7 @@ pub fn check_output(output: PathBuf, inputs: Paths, other: Option<PathBuf>) -> P
     Ok(other.map_or(Ok(()), |other| io::check_apart(&other, &output))?)
 }
 
-/// Like `check_output`, for a model or a table, which must not replace a text either.
+/// Like `check_output`, for a model or a table, which may replace only another.
 ///
 /// A `mapped` model cannot be compressed.
 #[pyfunction]

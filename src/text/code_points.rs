@@ -5,7 +5,8 @@ use crate::hardware::{BLOCK, mask, ones, padded, u8x16, with_wide_vectors};
 /// How far the work on one block reads and writes.
 const REACH: usize = 2 * BLOCK;
 
-/// Writes the code points of the first `len` of `bytes` to `room` from `start` on, and returns their number.
+/// Writes the code points of the first `len` of `bytes` to `room` from `start` on, and returns
+/// their number.
 ///
 /// Bytes that are not valid give some number below 2^21, or none. `room` grows as needed. Any
 /// further bytes spare copying the last block.

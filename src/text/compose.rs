@@ -7,7 +7,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_normalizer::properties::CanonicalCombiningClassMapBorrowed;
 use once_cell::race::OnceBox;
 
-use crate::hardware::{BLOCK, mask, ones, padded, u8x16, within};
+use crate::hardware::{BLOCK, mask, ones, padded, u8x16, with_wide_vectors, within};
 
 const DOUBTFUL: u8 = u8::MAX;
 /// The characters from U+0370 to U+10FF that can join the one before.
@@ -37,8 +37,14 @@ fn classes() -> &'static [u8; 0x1101] {
 pub fn compose(text: &str) -> Cow<'_, str> {
     let nfc = ComposingNormalizerBorrowed::new_nfc();
     let is_plain = text.is_ascii() || text.len() < BLOCK && !text.bytes().any(is_doubtful);
-    let mut rest = if is_plain { "" } else { text };
-    while let Some(doubt) = first_doubt(rest) {
+    if is_plain {
+        return Cow::Borrowed(text);
+    }
+    let mut rest = text;
+    while let Some(doubt) = with_wide_vectors(
+        #[inline(always)]
+        || first_doubt(rest),
+    ) {
         // Composition reaches back to the last starter, and never across ASCII.
         let starter = rest[..doubt].char_indices().rfind(|it| quick_class(it.1) == 0);
         let start = starter.map_or(0, |it| it.0);
@@ -53,19 +59,19 @@ pub fn compose(text: &str) -> Cow<'_, str> {
 }
 
 /// Where the first character starts that fails Unicode's quick check, or is not known to pass.
-#[inline]
+#[inline(always)]
 fn first_doubt(text: &str) -> Option<usize> {
-    (0..text.len()).step_by(BLOCK).find_map(|start| {
+    for start in (0..text.len()).step_by(BLOCK) {
         let bytes = &text.as_bytes()[start..];
         if bytes.first_chunk::<BLOCK>().is_some_and(|it| it.iter().fold(0, |a, &b| b.max(a)) < 0xCC)
         {
-            return None;
+            continue;
         }
         let doubtful = mask(bytes, 0, |bytes| {
             DOUBTFUL_BYTES.iter().fold(u8x16::ZERO, |any, it| any | within(bytes, it[0], it[1]))
         });
         if doubtful == 0 {
-            return None;
+            continue;
         }
         // Marks are too common in some scripts for a branch at each character.
         let (bytes, table) = (padded::<{ BLOCK + 2 }>(bytes, 0), classes());
@@ -82,12 +88,15 @@ fn first_doubt(text: &str) -> Option<usize> {
         }
         // A mark can be out of order only after another, which may lie in the block before.
         let suspects = unsure | marks & (marks << 2 | marks << 3 | 0b1111);
-        ones(suspects).map(|at| start + at).find(|&at| {
+        for at in ones(suspects).map(|at| start + at) {
             let class = |c: Option<char>| c.map_or(0, quick_class);
             let own = class(text[at..].chars().next());
-            own == DOUBTFUL || own != 0 && own < class(text[..at].chars().next_back())
-        })
-    })
+            if own == DOUBTFUL || own != 0 && own < class(text[..at].chars().next_back()) {
+                return Some(at);
+            }
+        }
+    }
+    None
 }
 
 #[inline]

@@ -9,7 +9,7 @@ use super::ranking::best_of;
 use crate::io::{Output, json_string};
 use crate::ngram::WordList;
 use crate::parallel::Job;
-use crate::text::{Token, trim_end};
+use crate::text::{EOS, Token, trim_end};
 use crate::{Error, Result};
 
 /// N-grams in one piece of work.
@@ -30,13 +30,16 @@ impl Model {
     /// How often the n-gram that `text` spells was seen; 0 if it was pruned.
     pub fn count(&self, text: &str) -> Result<u64> {
         self.expect_counts()?;
-        let mut ngram = Vec::new();
-        self.settings.tokenizer.scan(trim_end(text), |token| {
-            if let Token::Word(word) | Token::Marker(word) = token {
+        let (mut ngram, mut ended, mut crosses) = (Vec::new(), false, false);
+        self.settings.tokenizer.scan(trim_end(text), |token| match token {
+            Token::Word(word) | Token::Marker(word) => {
+                crosses |= ended && word != EOS;
                 ngram.push(self.id(word));
             }
+            Token::End => ended = !ngram.is_empty(),
         });
-        if ngram.is_empty() {
+        // No n-gram reaches across the end of a sentence.
+        if ngram.is_empty() || crosses {
             return Ok(0);
         }
         let depth = self.depth(ngram.len())?;

@@ -196,8 +196,9 @@ impl<'a> Scorer<'a> {
 
     /// Whether the model learned `<unk>` as a word, and so finds unknown words likely.
     pub fn expects_unknown_words(self) -> bool {
-        let Model { trie, special, .. } = self.0;
-        trie.order() > 1 && !trie.children(0, special.unk as usize).is_empty()
+        let Model { trie, special, settings, .. } = self.0;
+        settings.rare.is_any()
+            || trie.order() > 1 && !trie.children(0, special.unk as usize).is_empty()
     }
 
     /// Each token of `text` with its score.

@@ -26,7 +26,7 @@ impl Spellings {
 }
 
 impl Model {
-    /// The same model, suggesting each of `words` as it is spelled here.
+    /// The same model, suggesting each of `words` as it is spelled here, and others as before.
     pub fn with_spellings(&self, words: &[String]) -> Result<Self> {
         let unknown = |word| Error::Argument(format!("{word:?} is not a word of this model"));
         let id = |word: &String| {
@@ -35,6 +35,9 @@ impl Model {
         let mut words =
             words.iter().map(|word| Ok((id(word)?, &**word))).collect::<Result<Vec<_>>>()?;
         words.sort_unstable();
+        words.extend(self.spellings.ids.iter().map(|id| (id as u32, self.spelling(id as u32))));
+        words.sort_by_key(|word| word.0);
+        words.dedup_by_key(|word| word.0);
         let (mut text, mut bounds) = (String::new(), vec![0]);
         for (_, word) in &words {
             text.push_str(word);

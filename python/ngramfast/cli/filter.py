@@ -49,7 +49,9 @@ def run(args: Namespace) -> None:
         raise ValueError("a bare text has no room for annotations; leave out one of the two")
     shape = "annotated" if args.annotate else "text" if args.text_only else "unchanged"
     if args.keep is None and shape == "unchanged" and not (scored or args.min_confidence):
-        raise ValueError("give --keep, --min-confidence, --max-perplexity or --annotate")
+        raise ValueError(
+            "give --keep, --min-confidence, --max-perplexity, --annotate or --text-only"
+        )
     if args.field is not None and args.format == "lines":
         raise ValueError("plain lines have no fields; leave out either --field or --format")
     files = args.files or ["-"]

@@ -98,10 +98,10 @@ def scoring_model(args: argparse.Namespace) -> WordModel:
 
 
 def typed_words(words: list[str], args: argparse.Namespace) -> str:
-    """The text of several arguments, unless it begins with a model that lacks its -m."""
-    first = words[0] if words and args.model is None else ""
-    if (first.endswith(".ngf") or is_arpa_name(first)) and os.access(first, os.F_OK):
-        raise ValueError(f"{first}: this would be read as words; name a model with -m {first}")
+    """The text of several arguments, unless one is a model that lacks its -m."""
+    for word in words if args.model is None else []:
+        if (word.endswith(".ngf") or is_arpa_name(word)) and os.access(word, os.F_OK):
+            raise ValueError(f"{word}: this would be read as words; name a model with -m {word}")
     return " ".join(words)
 
 

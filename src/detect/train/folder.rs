@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// How deep subfolders are searched. It also ends a loop of links.
 const DEPTH: usize = 4;
 /// How the names of hidden files, and of those about the data, begin.
-const NOTES: [&str; 6] = ["", "readme", "license", "licence", "notice", "sources"];
+const NOTES: [&str; 5] = ["", "readme", "license", "licence", "notice"];
 
 /// One training file.
 #[derive(Debug)]
@@ -45,7 +45,7 @@ fn is_list(path: &Path) -> Option<bool> {
     }
 }
 
-/// The training files below `folder` in a fixed order, and whatever else is there but notes.
+/// The training files below `folder` in a fixed order, and whatever else is there but notes and models.
 pub fn files(folder: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let (mut paths, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
     while let Some((folder, depth)) = folders.pop() {
@@ -55,7 +55,8 @@ pub fn files(folder: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             if path.is_dir() && depth < DEPTH && !name.starts_with('.') {
                 folders.push((path, depth + 1));
-            } else if !NOTES.contains(&label_of(&name)) {
+            } else if !NOTES.contains(&label_of(&name)) && path.extension() != Some("ngf".as_ref())
+            {
                 paths.push(path);
             }
         }
@@ -64,14 +65,14 @@ pub fn files(folder: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     Ok(paths.into_iter().partition(|path| is_list(path).is_some() && !path.is_dir()))
 }
 
-/// The labels of the files below `folder`, and a note on what was passed over.
+/// The labels of the files below `folder`, and notes on what may be a mistake.
 pub fn labels(folder: &Path, recipe: &Recipe) -> Result<(Vec<Label>, Vec<String>)> {
     let mut labels: BTreeMap<String, Label> = BTreeMap::new();
     let priors: HashMap<String, f64> =
         recipe.priors.iter().map(|(name, &prior)| (split(name).0, prior)).collect();
     let mut subfolders = Vec::new();
     let (paths, skipped) = files(folder)?;
-    check_layout(folder, &paths)?;
+    let doubt = check_layout(folder, &paths)?;
     for path in paths {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let (label, is_list) = (label_of(&name), is_list(&path) == Some(true));
@@ -114,7 +115,7 @@ pub fn labels(folder: &Path, recipe: &Recipe) -> Result<(Vec<Label>, Vec<String>
             display_name(first)
         )
     });
-    Ok((labels.into_values().collect(), note.into_iter().collect()))
+    Ok((labels.into_values().collect(), note.into_iter().chain(doubt).collect()))
 }
 
 /// The names of the folders between `folder` and a file in it.
@@ -123,27 +124,29 @@ fn subfolders_of(folder: &Path, file: &Path) -> Vec<String> {
     between.into_iter().flatten().map(|name| name.to_string_lossy().into()).collect()
 }
 
-/// Refuses the layouts whose languages stand elsewhere than at the start of each file's name.
-fn check_layout(folder: &Path, paths: &[PathBuf]) -> Result<()> {
-    let mut languages = BTreeSet::new();
+/// Looks for languages that stand elsewhere than at the start of each file's name.
+///
+/// It fails if all files have one label that is no language. Otherwise it may return a note.
+fn check_layout(folder: &Path, paths: &[PathBuf]) -> Result<Option<String>> {
+    let is_language = |name: &str| {
+        codes::is_language(&name.split(['_', '-']).next().unwrap_or(name).to_lowercase())
+    };
+    let (mut labels, mut languages) = (BTreeSet::new(), BTreeSet::new());
     for path in paths {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let label = label_of(&name);
-        if !codes::is_language(label.split('_').next().unwrap_or(label)) && label != UNDETERMINED {
-            let bare = Compression::strip(Path::new(&name)).with_extension("");
-            let parts = bare.to_string_lossy().split('.').map(Into::into).collect();
-            let others = [subfolders_of(folder, path), parts].concat();
-            languages.extend(others.into_iter().find(|name| codes::is_language(name)));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !is_language(label_of(&name)) {
+            languages.extend(subfolders_of(folder, path).into_iter().find(|it| is_language(it)));
         }
-        if languages.len() > 1 {
-            let problem = format!(
-                "its label would be {label:?}; begin each file's name with its language, \
-                 as in en.txt or en.{label}.txt"
-            );
-            return Err(Error::file(&display_name(path), problem));
-        }
+        labels.insert(label_of(&name).to_owned());
     }
-    Ok(())
+    let Some(label) = labels.iter().find(|it| !is_language(it)) else { return Ok(None) };
+    let remedy = format!("begin each file's name with its language, as in en.{label}.txt");
+    if labels.len() == 1 && paths.len() > 1 {
+        let problem = format!("all files have the label {label:?}; {remedy}");
+        return Err(Error::file(&display_name(folder), problem));
+    }
+    let note = format!("{label:?} is a label, and its folder is not; if that is wrong, {remedy}");
+    Ok((languages.len() > 1).then_some(note))
 }
 
 /// A label with its code shortened, and its language: the same without a script's suffix.

@@ -4,6 +4,7 @@ use std::ops::{AddAssign, Range};
 
 use super::fields::Fields;
 use super::sections::Block;
+use crate::text::trim_start;
 use crate::{Error, Result};
 
 /// The numbers of one n-gram.
@@ -53,7 +54,11 @@ impl Section<'_> {
     pub fn parse(self, block: &mut Block) -> Result<Lines> {
         // `lmplz` lets these into words, though no query can: they get their visible signs.
         if memchr::memchr2(b'\x0B', b'\x0C', block.text.as_bytes()).is_some() {
-            block.text = block.text.replace('\x0B', "\u{240B}").replace('\x0C', "\u{240C}");
+            let visible = |line: &str| match trim_start(line) {
+                "" => line.to_owned(),
+                _ => line.replace('\x0B', "\u{240B}").replace('\x0C', "\u{240C}"),
+            };
+            block.text = block.text.split_inclusive('\n').map(visible).collect();
         }
         let (text, mut lines) = (&*block.text, Lines::default());
         let Fields { edges, firsts } = Fields::of(text);
