@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hint::select_unpredictable;
+use std::ops::RangeInclusive;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_normalizer::properties::CanonicalCombiningClassMapBorrowed;
@@ -17,20 +18,38 @@ const JOINING: &str = "\u{653}\u{654}\u{655}\u{93C}\u{9BE}\u{9D7}\u{B3E}\u{B56}\
 /// Ranges of first bytes. The others begin only inert characters: Latin, Cyrillic and Han.
 const DOUBTFUL_BYTES: [[u8; 2]; 3] = [[0xCC, 0xCF], [0xD2, 0xE3], [0xEA, 0xFF]];
 
-/// The [`quick_class`] of the alphabets from Greek to Georgian. The last entry is for all beyond.
+/// Characters beyond the alphabets from Greek to Georgian that pass the quick check as starters.
+const INERT: [RangeInclusive<usize>; 11] = [
+    0..=0x2FF,
+    0x1E00..=0x1F70,
+    0x2002..=0x20CF,
+    0x2100..=0x2125,
+    0x212C..=0x2328,
+    0x232B..=0x2ADB,
+    0x3000..=0x3029,
+    0x3030..=0x3098,
+    0x309B..=0x9FFF,
+    0xAC00..=0xD7A3,
+    0xFE30..=0xFFFF,
+];
+
+/// The [`quick_class`] of each character of up to three bytes.
 #[inline]
-fn classes() -> &'static [u8; 0x1101] {
-    static CLASSES: OnceBox<[u8; 0x1101]> = OnceBox::new();
-    let class = |code: usize| {
-        let Some(c) = char::from_u32(code as u32).filter(|_| (0x370..0x1100).contains(&code))
-        else {
-            return DOUBTFUL;
-        };
+fn classes() -> &'static [u8; 1 << 16] {
+    static CLASSES: OnceBox<[u8; 1 << 16]> = OnceBox::new();
+    CLASSES.get_or_init(|| {
+        let mut classes = vec![DOUBTFUL; 1 << 16];
+        for codes in INERT {
+            classes[codes].fill(0);
+        }
         let nfc = ComposingNormalizerBorrowed::new_nfc();
-        let stays = nfc.is_normalized(c.encode_utf8(&mut [0; 4])) && !JOINING.contains(c);
-        if stays { CanonicalCombiningClassMapBorrowed::new().get_u8(c) } else { DOUBTFUL }
-    };
-    CLASSES.get_or_init(|| Box::new(std::array::from_fn(class)))
+        for c in '\u{370}'..'\u{1100}' {
+            if nfc.is_normalized(c.encode_utf8(&mut [0; 4])) && !JOINING.contains(c) {
+                classes[c as usize] = CanonicalCombiningClassMapBorrowed::new().get_u8(c);
+            }
+        }
+        classes.try_into().expect("it has this length")
+    })
 }
 
 /// `text` in Unicode's composed form, NFC.
@@ -74,15 +93,22 @@ fn first_doubt(text: &str) -> Option<usize> {
             continue;
         }
         // Marks are too common in some scripts for a branch at each character.
-        let (bytes, table) = (padded::<{ BLOCK + 2 }>(bytes, 0), classes());
-        let beyond = mask(&bytes, 0, |bytes| within(bytes, 0xE2, 0xFF));
+        let spare;
+        let bytes = if let Some(bytes) = bytes.first_chunk::<{ BLOCK + 2 }>() {
+            bytes
+        } else {
+            spare = padded(bytes, 0);
+            &spare
+        };
+        let table = classes();
+        let beyond = mask(bytes, 0, |bytes| within(bytes, 0xF0, 0xFF));
         let (mut marks, mut unsure) = (0_u64, doubtful & beyond);
         for at in ones(doubtful & !beyond) {
             let [a, b, c]: [usize; 3] =
                 [bytes[at].into(), bytes[at + 1].into(), bytes[at + 2].into()];
             let two = (a & 0x1F) << 6 | b & 0x3F;
             let code = select_unpredictable(a < 0xE0, two, two << 6 | c & 0x3F);
-            let class = table[code.min(table.len() - 1)];
+            let class = table[code % table.len()];
             marks |= u64::from(class != 0) << at;
             unsure |= u64::from(class == DOUBTFUL) << at;
         }
@@ -108,19 +134,8 @@ fn is_doubtful(byte: u8) -> bool {
 #[inline]
 fn quick_class(c: char) -> u8 {
     match c as usize {
-        code @ 0x370..0x1100 => classes()[code],
-        0..0x300
-        | 0x1E00..=0x1F70
-        | 0x2002..=0x20CF
-        | 0x2100..=0x2125
-        | 0x212C..=0x2328
-        | 0x232B..=0x2ADB
-        | 0x3000..=0x3029
-        | 0x3030..=0x3098
-        | 0x309B..=0x9FFF
-        | 0xAC00..=0xD7A3
-        | 0xFE30..=0xFFFF
-        | 0x1F000..=0x1FFFF => 0,
+        code @ ..=0xFFFF => classes()[code],
+        0x1F000..=0x1FFFF => 0,
         _ => DOUBTFUL,
     }
 }
