@@ -78,7 +78,7 @@ impl<'a> View<'a> {
     pub fn prefetch_range(self, start: usize, len: usize) {
         let first = start.wrapping_mul(self.width);
         self.request(first);
-        self.request(first.wrapping_add((len * self.width).clamp(15, 64)));
+        self.request(first.wrapping_add((len * self.width % 64) | 15));
     }
 
     /// Calls `work` with this view, compiled apart for the usual widths of ids.

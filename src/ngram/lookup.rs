@@ -4,6 +4,8 @@
 //! batch before any is used. The requests have loops of their own, as short as can be, because a
 //! processor overlaps the page walks only of those that it has in view together.
 
+use std::hint::select_unpredictable;
+
 use super::Trie;
 use super::shortcuts::SHORTCUTS_FROM;
 use crate::hardware::with_wide_vectors;
@@ -47,9 +49,11 @@ impl Trie {
         let (mut lens, mut open, mut large) = ([0_u32; BATCH], Places::new(), Places::new());
         for (at, (node, len)) in nodes.iter_mut().zip(&mut lens).enumerate() {
             let siblings = children.span(*node, limit);
-            (*node, *len) = (siblings.start, siblings.len() as u32);
-            large.push_if(at, siblings.len() >= SHORTCUTS_FROM);
-            open.push_if(at, !SURE || siblings.len() != 1);
+            let count = siblings.end - siblings.start;
+            (*node, *len) =
+                (select_unpredictable(count == 0, ABSENT, siblings.start), count as u32);
+            large.push_if(at, count >= SHORTCUTS_FROM);
+            open.push_if(at, count > usize::from(SURE));
         }
         let mut entries = [0; BATCH];
         for (at, entry) in large.iter().zip(&mut entries) {
@@ -58,7 +62,7 @@ impl Trie {
         entries[..large.len].iter().for_each(|&entry| shortcuts.table.in_bursts().prefetch(entry));
         for (at, &entry) in large.iter().zip(&entries) {
             let few = shortcuts.share(nodes[at]..nodes[at] + lens[at] as usize, entry);
-            (nodes[at], lens[at]) = (few.start, few.len() as u32);
+            (nodes[at], lens[at]) = (few.start, few.end.saturating_sub(few.start) as u32);
         }
         below.specialised(
             #[inline(always)]

@@ -9,6 +9,7 @@ mod kneser_ney;
 mod level;
 mod links;
 mod lookup;
+mod picks;
 mod runs;
 mod scan;
 mod score;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::picks::Picks;
 use super::shortcuts::SHORTCUTS_FROM;
 use super::{ABSENT, Followers, MAX_ORDER, Trie};
 
@@ -25,27 +26,21 @@ pub struct Scored {
 /// Longer suffixes that can change no score are left out, so equal states score alike.
 pub type State = SmallVec<[Followers; 5]>;
 
-/// Up to `N` nodes, each with a position in a block, collected without a branch.
-struct Nodes<const N: usize> {
-    /// The node, above a byte for the position.
-    entries: [usize; N],
-    len: usize,
-}
+/// A node, above a byte for its position in a block.
+#[derive(Clone, Copy)]
+struct Node(usize);
 
-impl<const N: usize> Nodes<N> {
-    const fn new() -> Self {
-        Self { entries: [0; N], len: 0 }
+type Nodes = Picks<Node, BLOCK>;
+
+impl Node {
+    #[inline(always)]
+    fn new(node: usize, at: usize) -> Self {
+        Self(node << 8 | at)
     }
 
     #[inline(always)]
-    fn push_if(&mut self, node: usize, at: usize, wanted: bool) {
-        self.entries[self.len % N] = node << 8 | at;
-        self.len += usize::from(wanted);
-    }
-
-    #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.entries[..self.len].iter().map(|entry| (entry >> 8, entry % N))
+    fn parts(&self) -> (usize, usize) {
+        (self.0 >> 8, self.0 % BLOCK)
     }
 }
 
@@ -53,70 +48,75 @@ impl Trie {
     /// Scores each of `ids`. No n-gram reaches back across the id `restart`.
     ///
     /// The n-grams that end at all positions are looked up together, one order after another.
-    pub fn score_ids(&self, ids: &[u32], restart: u32) -> Vec<Scored> {
+    /// None is sought with the id `unknown`, if that was never counted.
+    pub fn score_ids(&self, ids: &[u32], restart: u32, unknown: u32) -> Vec<Scored> {
+        let counts = &self.levels[0].counts;
+        let is_unseen = !counts.is_empty() && counts.get(unknown as usize) == 0;
+        let unseen = if is_unseen { unknown } else { u32::MAX };
         let mut scores = Vec::with_capacity(ids.len());
         for start in (0..ids.len()).step_by(BLOCK - MAX_ORDER) {
             let from = start.saturating_sub(self.order() - 1);
             let block = &ids[from..ids.len().min(start + BLOCK - MAX_ORDER)];
-            // Short texts should not pay for clearing the arrays of long ones.
-            if block.len() < BLOCK / 4 {
-                self.score_block::<{ BLOCK / 4 }>(block, start - from, restart, &mut scores);
-            } else {
-                self.score_block::<BLOCK>(block, start - from, restart, &mut scores);
-            }
+            self.score_block(block, start - from, [restart, unseen], &mut scores);
         }
         scores
     }
 
-    /// Appends the scores of fewer than `N` ids, but for the first `skipped`.
+    /// Appends the scores of fewer than [`BLOCK`] ids, but for the first `skipped`.
     #[inline(never)]
-    fn score_block<const N: usize>(
+    fn score_block(
         &self,
         ids: &[u32],
         skipped: usize,
-        restart: u32,
+        [restart, unseen]: [u32; 2],
         scores: &mut Vec<Scored>,
     ) {
         // By position: its id, the order of its longest n-gram so far, and that n-gram's score.
-        let (mut own, mut orders, mut sums) = ([restart; N], [1_u8; N], [0.0_f32; N]);
+        let (mut own, mut orders, mut sums) = ([restart; BLOCK], [1_u8; BLOCK], [0.0_f32; BLOCK]);
         own[..ids.len()].copy_from_slice(ids);
         // The n-grams of the current depth, and those of them that the text extends.
-        let mut lists = [const { Nodes::<N>::new() }; 5];
-        let [mut found, mut longer, contexts, failed, ended] = lists.each_mut();
+        let (mut found, mut longer) = (&mut Nodes::new(), &mut Nodes::new());
         for (at, &id) in ids.iter().enumerate() {
-            found.push_if(id as usize, at, true);
+            found.push_if(Node::new(id as usize, at), true);
         }
-        let (mut asked, mut wanted) = ([0; N], [0; N]);
+        let (mut asked, mut wanted) = ([0; BLOCK], [0; BLOCK]);
         for (depth, level) in self.levels.iter().enumerate() {
             // Counting leaves no n-gram without its suffix, though an ARPA file may.
             let least = if level.counts.is_empty() { 0 } else { depth as u8 + 1 };
-            (longer.len, contexts.len, failed.len, ended.len) = (0, 0, 0, 0);
-            for (node, at) in found.iter().filter(|_| depth + 1 < self.order()) {
-                let next = (at + 1) % N;
-                let (goes_on, hopeful) = (own[next] != restart, orders[next] >= least);
-                (asked[contexts.len % N], wanted[contexts.len % N]) = (node, own[next]);
-                contexts.push_if(node, next, goes_on & hopeful);
-                failed.push_if(node, next, goes_on & !hopeful);
+            let (mut contexts, mut failed, mut ended) = (Nodes::new(), Nodes::new(), Nodes::new());
+            longer.clear();
+            if depth + 1 < self.order() {
+                for (node, at) in found.iter().map(Node::parts) {
+                    let next = (at + 1) % BLOCK;
+                    let are_seen = (own[at] != unseen) & (own[next] != unseen);
+                    let (goes_on, hopeful) =
+                        (own[next] != restart, are_seen & (orders[next] >= least));
+                    let place = contexts.len() % BLOCK;
+                    (asked[place], wanted[place]) = (node, own[next]);
+                    contexts.push_if(Node::new(node, next), goes_on & hopeful);
+                    failed.push_if(Node::new(node, next), goes_on & !hopeful);
+                }
             }
-            if contexts.len > 0 {
-                self.descend(depth, &mut asked[..contexts.len], &wanted);
+            if !contexts.is_empty() {
+                self.descend(depth, &mut asked[..contexts.len()], &wanted);
             }
-            for ((context, at), &node) in contexts.iter().zip(&asked) {
-                longer.push_if(node, at, node != ABSENT);
-                failed.push_if(context, at, node == ABSENT);
+            for (context, &node) in contexts.iter().zip(&asked) {
+                let at = context.parts().1;
+                longer.push_if(Node::new(node, at), node != ABSENT);
+                failed.push_if(*context, node == ABSENT);
                 orders[at] = select_unpredictable(node == ABSENT, orders[at], depth as u8 + 2);
             }
-            for (node, at) in found.iter() {
-                ended.push_if(node, at, usize::from(orders[at]) == depth + 1);
+            for node in found.iter() {
+                ended.push_if(*node, usize::from(orders[node.parts().1]) == depth + 1);
             }
             let (probs, backoffs) =
                 (level.probs.view().in_bursts(), level.backoffs.view().in_bursts());
-            ended.iter().for_each(|(node, _)| probs.prefetch(node));
-            failed.iter().for_each(|(node, _)| backoffs.prefetch(node));
-            for (node, at) in ended.iter() {
+            ended.iter().for_each(|it| probs.prefetch(it.parts().0));
+            failed.iter().for_each(|it| backoffs.prefetch(it.parts().0));
+            for (node, at) in ended.iter().map(Node::parts) {
                 sums[at] = f32::from_bits(probs.get(node) as u32);
             }
-            for (node, at) in failed.iter() {
+            for (node, at) in failed.iter().map(Node::parts) {
                 sums[at] += f32::from_bits(backoffs.get(node) as u32);
             }
             std::mem::swap(&mut found, &mut longer);

@@ -111,12 +111,12 @@ impl Vocab {
     }
 
     /// The id of `word`.
-    #[inline]
+    #[inline(always)]
     pub fn id(&self, word: &str) -> Option<u32> {
         self.probe(word.as_bytes(), xxh3_64(word.as_bytes()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn probe(&self, word: &[u8], hash: u64) -> Option<u32> {
         for slot in probes(hash, self.index.len()) {
             let entry = self.index.get(slot);

@@ -10,7 +10,6 @@ use pyo3::types::PyString;
 
 use super::column::{Batch, Column, Copies};
 use super::convert::Threads;
-use super::job::Call;
 use crate::detect::{excerpt, read_excerpt_of};
 
 /// Appends the code points of `text`.
@@ -91,37 +90,36 @@ impl Default for Excerpts {
 
 impl Copies for Excerpts {
     #[inline]
-    fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<usize> {
+    fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<()> {
         let start = self.codes.len();
         append_excerpt(text, &mut self.codes)?;
         self.lengths.push(self.codes.len() - start);
-        Ok(size_of_val(&self.codes[..]))
+        Ok(())
+    }
+
+    fn size(&self) -> usize {
+        size_of_val(&self.codes[..])
     }
 }
 
-/// Calls `work` with the excerpt of each of `texts` that is present, without the GIL.
+/// Calls `work` with the excerpt of each of `texts` that is present, on many threads.
 pub fn map_excerpts<R: Send>(
     texts: &Bound<'_, PyAny>,
     threads: Option<Threads>,
     work: impl Fn(&mut [u32]) -> R + Sync,
 ) -> PyResult<Vec<Option<R>>> {
-    let (py, texts, call) = (texts.py(), Column::new(texts)?, Call::new(threads, false));
     let answer = |room: &mut Vec<u32>, batch| match batch {
         Batch::Copied(Excerpts { mut codes, lengths }, present) => {
             let mut codes = &mut codes[..];
             let mut texts = lengths.into_iter().filter_map(|len| codes.split_off_mut(..len));
-            Ok(present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect())
+            present.iter().map(|it| it.then(|| texts.next()).flatten().map(&work)).collect()
         }
         Batch::Arrow(chunk, values) => {
             let answer = |at| chunk.with_rest(at).map(|it| work(read_excerpt_of(it.0, it.1, room)));
-            Ok(values.map(answer).collect())
+            values.map(answer).collect()
         }
     };
     let mut answers = Vec::new();
-    let keep = |some: Vec<_>| {
-        answers.extend(some);
-        Ok(())
-    };
-    call.run(py, |job| job.pipeline(texts.batches(&call), |_| Vec::new(), answer, keep))?;
+    Column::map(texts, threads, Vec::new, answer, |some: Vec<_>| answers.extend(some))?;
     Ok(answers)
 }

@@ -11,26 +11,34 @@ use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyIterator, PyList, PyString};
 
 use super::arrow::{Chunk, Chunks};
-use super::convert::{Text, iterate};
+use super::convert::{Text, Threads, iterate};
 use super::job::Call;
 use crate::Result;
 use crate::ngram::WordList;
 
 /// The bytes, and the texts, after which a batch is full.
 const FULL: [usize; 2] = [1 << 16, 1 << 9];
+/// A list of fewer bytes is done at once, since giving up the GIL would cost more than it frees.
+const BRIEF: usize = 1 << 12;
 /// The most batches that are copied ahead.
 const MOST_READY: usize = 128;
 
 /// Copies of Python strings, which threads can read without the GIL.
 pub trait Copies: Default {
-    /// Adds a copy, and returns the bytes that all of them take.
-    fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<usize>;
+    /// Adds a copy.
+    fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<()>;
+
+    /// The bytes that all of them take.
+    fn size(&self) -> usize;
 }
 
 impl Copies for WordList {
-    fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<usize> {
-        self.push(&text.extract::<Text<'_>>()?);
-        Ok(self.text_len())
+    fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<()> {
+        text.extract().map(|text: Text<'_>| self.push(&text))
+    }
+
+    fn size(&self) -> usize {
+        self.text_len()
     }
 }
 
@@ -79,8 +87,40 @@ impl Column {
         Ok(Self::Objects(Some(iterate("texts", texts)?.unbind())))
     }
 
+    /// Passes each batch of `texts` through `work`, and on to `keep` in order.
+    ///
+    /// Each thread works with a state from `start`.
+    pub fn map<C: Copies + Send, S: Send, R: Send>(
+        texts: &Bound<'_, PyAny>,
+        threads: Option<Threads>,
+        start: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, Batch<C>) -> R + Sync,
+        mut keep: impl FnMut(R) + Send,
+    ) -> PyResult<()> {
+        let (mut rest, mut first) = (Self::new(texts)?, None);
+        if let (Self::Objects(iterator), true) = (&mut rest, texts.is_exact_instance_of::<PyList>())
+        {
+            first = copy::<C>(texts.py(), iterator)?;
+            let is_brief =
+                |it: &mut _| matches!(it, Batch::<C>::Copied(it, _) if it.size() < BRIEF);
+            if let Some(batch) = first.take_if(|batch| iterator.is_none() && is_brief(batch)) {
+                keep(work(&mut start(), batch));
+                return Ok(());
+            }
+        }
+        let call = Call::new(threads, false);
+        call.run(texts.py(), |job| {
+            let batches = first.map(Ok).into_iter().chain(rest.batches(&call));
+            let keep = |result| {
+                keep(result);
+                Ok(())
+            };
+            job.pipeline(batches, |_| start(), |state, it| Ok(work(state, it)), keep).map(drop)
+        })
+    }
+
     /// The texts, many at a time.
-    pub fn batches<C: Copies>(mut self, call: &Call) -> impl Iterator<Item = Result<Batch<C>>> {
+    fn batches<C: Copies>(mut self, call: &Call) -> impl Iterator<Item = Result<Batch<C>>> {
         let mut ready = VecDeque::new();
         std::iter::from_fn(move || {
             let filled = if ready.is_empty() { self.fill(&mut ready, call) } else { Ok(()) };
@@ -107,10 +147,8 @@ impl Column {
                 return call.attach(|py| {
                     // Where other threads keep the GIL busy, hold it for as long as it took to get.
                     let until = asked + 2 * asked.elapsed();
-                    while let Some(iterator) = texts {
-                        let (batch, more) = copy(iterator.bind(py).clone())?;
-                        ready.extend(batch);
-                        texts.take_if(|_| !more);
+                    while let Some(batch) = copy(py, texts)? {
+                        ready.push_back(batch);
                         if ready.len() == MOST_READY || Instant::now() > until {
                             break;
                         }
@@ -137,21 +175,27 @@ impl Column {
     }
 }
 
-/// The next batch, and whether more may follow.
-fn copy<C: Copies>(mut texts: Bound<'_, PyIterator>) -> PyResult<(Option<Batch<C>>, bool)> {
-    let (mut copies, mut present, mut bytes) = (C::default(), Vec::with_capacity(FULL[1]), 0);
-    while bytes < FULL[0] && present.len() < FULL[1] {
-        let Some(value) = texts.next().transpose()? else { break };
+/// The next batch, if any text is left. An iterator that ends is taken away.
+fn copy<C: Copies>(
+    py: Python<'_>,
+    iterator: &mut Option<Py<PyIterator>>,
+) -> PyResult<Option<Batch<C>>> {
+    let Some(mut texts) = iterator.take().map(|it| it.into_bound(py)) else { return Ok(None) };
+    let (mut copies, mut present) = (C::default(), Vec::with_capacity(FULL[1]));
+    while let Some(value) = texts.next().transpose()? {
         let text = value.cast::<PyString>();
         present.push(text.is_ok());
         match text {
-            Ok(text) => bytes = copies.add(text)?,
+            Ok(text) => copies.add(text)?,
             Err(_) if is_missing(&value)? => {}
             Err(error) => return Err(error.into()),
         }
+        if copies.size() >= FULL[0] || present.len() >= FULL[1] {
+            *iterator = Some(texts.unbind());
+            break;
+        }
     }
-    let is_full = bytes >= FULL[0] || present.len() >= FULL[1];
-    Ok(((!present.is_empty()).then_some(Batch::Copied(copies, present)), is_full))
+    Ok((!present.is_empty()).then_some(Batch::Copied(copies, present)))
 }
 
 /// Whether `value` is `None`, a NaN, or what pandas and NumPy put in place of a value.

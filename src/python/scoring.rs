@@ -46,23 +46,16 @@ impl PyWordModel {
         texts: &Bound<'_, PyAny>,
         threads: Option<Threads>,
         ends: Ends,
-        mut keep: impl FnMut(Vec<Option<Totals>>) + Send,
+        keep: impl FnMut(Vec<Option<Totals>>) + Send,
     ) -> PyResult<()> {
-        let (py, scorer, call) = (texts.py(), self.model.scorer()?, Call::new(threads, false));
-        let texts = Column::new(texts)?;
-        call.run(py, |job| {
-            let score = |scoring: &mut Scoring<'_>, batch: Batch<WordList>| {
-                let texts = batch.texts();
-                let mut totals =
-                    scoring.totals(texts.iter().flatten().map(|it| &**it), ends).into_iter();
-                Ok(texts.iter().map(|text| text.as_ref().and_then(|_| totals.next())).collect())
-            };
-            let keep = |totals| {
-                keep(totals);
-                Ok(())
-            };
-            job.pipeline(texts.batches(&call), |_| scorer.start(), score, keep).map(drop)
-        })
+        let scorer = self.model.scorer()?;
+        let score = |scoring: &mut Scoring<'_>, batch: Batch<WordList>| {
+            let texts = batch.texts();
+            let mut totals =
+                scoring.totals(texts.iter().flatten().map(|it| &**it), ends).into_iter();
+            texts.iter().map(|text| text.as_ref().and_then(|_| totals.next())).collect()
+        };
+        Column::map(texts, threads, || scorer.start(), score, keep)
     }
 }
 

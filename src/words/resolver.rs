@@ -13,6 +13,8 @@ use crate::text::{Gap, Splitter, Token, Tokenizer};
 pub const END: u32 = u32::MAX - 1;
 /// Where a miss costs no tokenizing, only a cache that stays near the processor saves time.
 const FEW_ENTRIES: usize = 1 << 14;
+/// A vocabulary of up to this many words stays near the processor, so it has no misses to overlap.
+const FEW_WORDS: usize = 1 << 12;
 
 /// One thread's means to read texts for one vocabulary.
 pub struct Resolver<'a> {
@@ -20,6 +22,8 @@ pub struct Resolver<'a> {
     cache: Cache,
     /// The bytes still to come before words repeat enough to repay the cache.
     uncached: usize,
+    /// The id of unknown words, if words are to be looked up one by one until then.
+    at_once: Option<u32>,
     fresh: Fresh,
 }
 
@@ -31,17 +35,41 @@ struct Fresh {
     entries: Vec<(Key, [u32; 2])>,
 }
 
-impl Numbering for Fresh {
-    #[inline]
-    fn id(&mut self, token: Token<'_>) -> Option<u32> {
-        match token {
-            Token::Word(word) => {
-                self.words.push(word);
-                Some(self.first + self.words.len() as u32 - 1)
+#[inline(always)]
+fn number(token: Token<'_>, id: impl FnOnce(&str) -> u32) -> Option<u32> {
+    match token {
+        Token::Word(word) => Some(id(word)),
+        Token::End => Some(END),
+        Token::Marker(_) => None,
+    }
+}
+
+/// Appends the `id` of each token of `text` that has one.
+#[inline(always)]
+fn number_all(
+    tokenizer: Tokenizer,
+    text: &str,
+    ids: &mut Vec<u32>,
+    mut id: impl FnMut(Token<'_>) -> Option<u32>,
+) {
+    tokenizer.scan(
+        text,
+        #[inline(always)]
+        |token| {
+            if let Some(id) = id(token) {
+                ids.push(id);
             }
-            Token::End => Some(END),
-            Token::Marker(_) => None,
-        }
+        },
+    );
+}
+
+impl Numbering for Fresh {
+    #[inline(always)]
+    fn id(&mut self, token: Token<'_>) -> Option<u32> {
+        number(token, |word| {
+            self.words.push(word);
+            self.first + self.words.len() as u32 - 1
+        })
     }
 
     #[inline]
@@ -57,8 +85,14 @@ impl<'a> Resolver<'a> {
             vocab,
             cache: Cache::default(),
             uncached: 8 << 10,
+            at_once: None,
             fresh: Fresh { first: vocab.len() as u32, words, entries },
         }
+    }
+
+    /// The same, free to give any unknown word the id `unknown` and to forget its spelling.
+    pub fn forgetting(self, unknown: u32) -> Self {
+        Self { at_once: Some(unknown).filter(|_| self.vocab.len() <= FEW_WORDS), ..self }
     }
 
     /// Appends an id, a stand-in or [`END`] for each token of `text`.
@@ -66,11 +100,16 @@ impl<'a> Resolver<'a> {
     pub fn add_text(&mut self, tokenizer: Tokenizer, text: &str, ids: &mut Vec<u32>) {
         self.uncached = self.uncached.saturating_sub(text.len());
         if self.uncached > 0 {
-            return tokenizer.scan(
-                text,
-                #[inline(always)]
-                |token| ids.extend(self.fresh.id(token)),
-            );
+            return match self.at_once {
+                Some(unknown) => number_all(
+                    tokenizer,
+                    text,
+                    ids,
+                    #[inline(always)]
+                    |token| number(token, |word| self.vocab.id(word).unwrap_or(unknown)),
+                ),
+                None => number_all(tokenizer, text, ids, |token| self.fresh.id(token)),
+            };
         }
         let is_verbatim = tokenizer.splitter == Splitter::Whitespace;
         self.cache.expect(text.len(), if is_verbatim { FEW_ENTRIES } else { MAX_ENTRIES });
@@ -104,6 +143,9 @@ impl<'a> Resolver<'a> {
     /// that the vocabulary lacks.
     pub fn resolve(&mut self, ids: &mut [u32], unknown: impl Fn(&str) -> u32) {
         let Fresh { first, words, entries } = &mut self.fresh;
+        if words.is_empty() {
+            return entries.clear();
+        }
         let mut found = self.vocab.ids(words, u32::MAX);
         for (place, id) in found.iter_mut().enumerate().filter(|it| *it.1 == u32::MAX) {
             *id = unknown(words.word(place));

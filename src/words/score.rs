@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Model;
 use super::model::Special;
 use super::resolver::{END, Resolver};
+use crate::hardware::opaque;
 use crate::ngram::{Followers, Scored, State, WordList};
 use crate::text::{BOS, EOS, pieces, trim_end, trim_start};
 use crate::{Error, Result};
@@ -43,7 +44,8 @@ impl Totals {
     /// Those of one token if it `counts`, and otherwise none, without a branch.
     #[inline(always)]
     fn of_token(log10_prob: f32, counts: bool, unknown: bool) -> Self {
-        let only_if = |it: bool| f32::from_bits(log10_prob.to_bits() * u32::from(it)).into();
+        let bits = f64::from(log10_prob).to_bits();
+        let only_if = |it: bool| f64::from_bits(bits & opaque(it.into()).wrapping_neg());
         Self {
             log10_prob: only_if(counts),
             log10_prob_known: only_if(counts & !unknown),
@@ -140,18 +142,19 @@ impl Scoring<'_> {
     fn add(&mut self, text: &str, ends: Ends, ids: &mut Vec<u32>) {
         let (Special { bos, eos, .. }, tokenizer) =
             (self.model.special, self.model.settings.tokenizer);
-        self.tokens.clear();
-        self.tokens.reserve(text.len() / 4 + 2);
-        self.resolver.add_text(tokenizer, trim_start(trim_end(text)), &mut self.tokens);
-        ids.reserve(self.tokens.len() + 2);
+        ids.reserve(text.len() / 4 + 4);
         ids.extend(ends.bos.then_some(bos));
-        for (at, words) in
-            self.tokens.split(|&id| id == END).filter(|it| !it.is_empty()).enumerate()
-        {
-            if at > 0 {
-                ids.extend([eos, bos]);
+        let start = ids.len();
+        self.resolver.add_text(tokenizer, trim_start(trim_end(text)), ids);
+        if ids[start..].contains(&END) {
+            self.tokens.clear();
+            self.tokens.extend(ids.drain(start..));
+            for words in self.tokens.split(|&id| id == END).filter(|it| !it.is_empty()) {
+                if ids.len() > start {
+                    ids.extend([eos, bos]);
+                }
+                ids.extend_from_slice(words);
             }
-            ids.extend_from_slice(words);
         }
         ids.extend(ends.eos.then_some(eos));
     }
@@ -159,12 +162,13 @@ impl Scoring<'_> {
     /// Resolves `ids`, and scores each.
     fn scores(&mut self, ids: &mut [u32]) -> Vec<Scored> {
         self.resolver.resolve(ids, |_| self.model.special.unk);
-        self.model.trie.score_ids(ids, self.model.special.bos)
+        self.model.trie.score_ids(ids, self.model.special.bos, self.model.special.unk)
     }
 
     /// The totals of each of `texts`. Many short texts are quicker together than one by one.
     pub fn totals<'t>(&mut self, texts: impl Iterator<Item = &'t str>, ends: Ends) -> Vec<Totals> {
-        let (mut ids, mut lens, mut all) = (Vec::new(), SmallVec::<[usize; 4]>::new(), Vec::new());
+        let (mut ids, mut all) = (Vec::with_capacity(250), Vec::new());
+        let mut lens = SmallVec::<[usize; 16]>::new();
         let (mut texts, Special { bos, unk, .. }) = (texts.peekable(), self.model.special);
         while let Some(text) = texts.next() {
             let start = ids.len();
@@ -175,14 +179,16 @@ impl Scoring<'_> {
                 continue;
             }
             let scores = self.scores(&mut ids);
-            let mut tokens = ids.drain(..).zip(scores);
+            let mut start = 0;
             all.extend(lens.drain(..).map(|len| {
                 let mut totals = Totals::default();
-                for (id, Scored { log10_prob, .. }) in tokens.by_ref().take(len) {
-                    totals += Totals::of_token(log10_prob, id != bos, id == unk);
+                for (&id, scored) in ids[start..][..len].iter().zip(&scores[start..]) {
+                    totals += Totals::of_token(scored.log10_prob, id != bos, id == unk);
                 }
+                start += len;
                 totals
             }));
+            ids.clear();
         }
         all
     }
@@ -191,7 +197,11 @@ impl Scoring<'_> {
 impl<'a> Scorer<'a> {
     /// Begins to score texts.
     pub fn start(self) -> Scoring<'a> {
-        Scoring { model: self.0, resolver: Resolver::new(&self.0.vocab), tokens: Vec::new() }
+        self.start_with(Resolver::new(&self.0.vocab).forgetting(self.0.special.unk))
+    }
+
+    fn start_with(self, resolver: Resolver<'a>) -> Scoring<'a> {
+        Scoring { model: self.0, resolver, tokens: Vec::new() }
     }
 
     /// Whether the model learned `<unk>` as a word, and so finds unknown words likely.
@@ -204,7 +214,7 @@ impl<'a> Scorer<'a> {
     /// Each token of `text` with its score.
     pub fn by_word(self, text: &str, ends: Ends) -> Vec<(String, TokenScore)> {
         let (mut scoring, mut ids, Special { bos, unk, .. }) =
-            (self.start(), Vec::new(), self.0.special);
+            (self.start_with(Resolver::new(&self.0.vocab)), Vec::new(), self.0.special);
         scoring.add(text, ends, &mut ids);
         let words: Vec<String> = ids.iter().map(|&id| scoring.resolver.word(id).into()).collect();
         let scores = scoring.scores(&mut ids);
@@ -228,7 +238,7 @@ impl<'a> Scorer<'a> {
             .for_each(|word| words.push(word));
         let (unk, trie) = (self.0.special.unk, &self.0.trie);
         let ids = self.0.vocab.ids(&words, unk);
-        let scores = trie.score_ids(&ids, u32::MAX).into_iter().zip(ids).skip(ends.bos.into());
+        let scores = trie.score_ids(&ids, u32::MAX, unk).into_iter().zip(ids).skip(ends.bos.into());
         scores.map(move |(scored, id)| TokenScore { scored, unknown: id == unk })
     }
 

@@ -162,7 +162,8 @@ pub fn adopt(trie: &Trie, orphans: &[Orphan], file: &str, job: &Job<'_>) -> Resu
         }
         for context in orphans.iter().filter_map(|orphan| orphan.0.get(..=depth)) {
             if trie.find(context).is_none() && added.insert(context) {
-                let lower = grown.score_ids(&context[1..], u32::MAX)[depth - 1].log10_prob;
+                let lower =
+                    grown.score_ids(&context[1..], u32::MAX, u32::MAX)[depth - 1].log10_prob;
                 let backoff = grown
                     .find(&context[..depth])
                     .map_or(0.0, |node| grown.levels[depth - 1].backoff(node));
