@@ -1,6 +1,5 @@
 //! Back-off probabilities from a smoothed trie: of a whole sequence, or one id at a time.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -39,7 +38,7 @@ impl Node {
     }
 
     #[inline(always)]
-    fn parts(&self) -> (usize, usize) {
+    fn parts(self) -> (usize, usize) {
         (self.0 >> 8, self.0 % BLOCK)
     }
 }
@@ -71,58 +70,51 @@ impl Trie {
         [restart, unseen]: [u32; 2],
         scores: &mut Vec<Scored>,
     ) {
-        // By position: its id, the order of its longest n-gram so far, and that n-gram's score.
-        let (mut own, mut orders, mut sums) = ([restart; BLOCK], [1_u8; BLOCK], [0.0_f32; BLOCK]);
+        // By position: its id, its longest n-gram so far with the depth, and the back-off from that.
+        let (mut own, mut longest) = ([restart; BLOCK], [0; BLOCK]);
+        let (mut depths, mut backoffs) = ([0_u8; BLOCK], [0.0_f32; BLOCK]);
         own[..ids.len()].copy_from_slice(ids);
-        // The n-grams of the current depth, and those of them that the text extends.
-        let (mut found, mut longer) = (&mut Nodes::new(), &mut Nodes::new());
+        // The n-grams of the current depth.
+        let mut found = Nodes::new();
         for (at, &id) in ids.iter().enumerate() {
-            found.push_if(Node::new(id as usize, at), true);
+            longest[at] = id as usize;
+            found.push_if(Node::new(id as usize, at), id != unseen);
         }
         let (mut asked, mut wanted) = ([0; BLOCK], [0; BLOCK]);
-        for (depth, level) in self.levels.iter().enumerate() {
+        for (depth, level) in self.levels[..self.order() - 1].iter().enumerate() {
             // Counting leaves no n-gram without its suffix, though an ARPA file may.
-            let least = if level.counts.is_empty() { 0 } else { depth as u8 + 1 };
-            let (mut contexts, mut failed, mut ended) = (Nodes::new(), Nodes::new(), Nodes::new());
-            longer.clear();
-            if depth + 1 < self.order() {
-                for (node, at) in found.iter().map(Node::parts) {
-                    let next = (at + 1) % BLOCK;
-                    let are_seen = (own[at] != unseen) & (own[next] != unseen);
-                    let (goes_on, hopeful) =
-                        (own[next] != restart, are_seen & (orders[next] >= least));
-                    let place = contexts.len() % BLOCK;
-                    (asked[place], wanted[place]) = (node, own[next]);
-                    contexts.push_if(Node::new(node, next), goes_on & hopeful);
-                    failed.push_if(Node::new(node, next), goes_on & !hopeful);
-                }
+            let least = if level.counts.is_empty() { 0 } else { depth as u8 };
+            let (mut contexts, mut failed) = (Nodes::new(), Nodes::new());
+            for (node, at) in found.iter().map(|it| it.parts()) {
+                let (next, place) = ((at + 1) % BLOCK, contexts.len() % BLOCK);
+                let goes_on = own[next] != restart;
+                let hopeful = (own[next] != unseen) & (depths[next] >= least);
+                (asked[place], wanted[place]) = (node, own[next]);
+                contexts.push_if(Node::new(node, next), goes_on & hopeful);
+                failed.push_if(Node::new(node, next), goes_on & !hopeful);
             }
-            if !contexts.is_empty() {
-                self.descend(depth, &mut asked[..contexts.len()], &wanted);
+            self.descend(depth, &mut asked[..contexts.len()], &wanted);
+            found.clear();
+            for (&context, &node) in contexts.iter().zip(&asked) {
+                let (at, is_found) = (context.parts().1, node != ABSENT);
+                found.push_if(Node::new(node, at), is_found);
+                failed.push_if(context, !is_found);
             }
-            for (context, &node) in contexts.iter().zip(&asked) {
-                let at = context.parts().1;
-                longer.push_if(Node::new(node, at), node != ABSENT);
-                failed.push_if(*context, node == ABSENT);
-                orders[at] = select_unpredictable(node == ABSENT, orders[at], depth as u8 + 2);
+            for (node, at) in found.iter().map(|it| it.parts()) {
+                (longest[at], depths[at], backoffs[at]) = (node, depth as u8 + 1, 0.0);
             }
-            for node in found.iter() {
-                ended.push_if(*node, usize::from(orders[node.parts().1]) == depth + 1);
+            let weights = level.backoffs.view().in_bursts();
+            failed.iter().for_each(|it| weights.prefetch(it.parts().0));
+            for (node, at) in failed.iter().map(|it| it.parts()) {
+                backoffs[at] += f32::from_bits(weights.get(node) as u32);
             }
-            let (probs, backoffs) =
-                (level.probs.view().in_bursts(), level.backoffs.view().in_bursts());
-            ended.iter().for_each(|it| probs.prefetch(it.parts().0));
-            failed.iter().for_each(|it| backoffs.prefetch(it.parts().0));
-            for (node, at) in ended.iter().map(Node::parts) {
-                sums[at] = f32::from_bits(probs.get(node) as u32);
-            }
-            for (node, at) in failed.iter().map(Node::parts) {
-                sums[at] += f32::from_bits(backoffs.get(node) as u32);
-            }
-            std::mem::swap(&mut found, &mut longer);
         }
-        let scored = |at: usize| Scored { log10_prob: sums[at], order: orders[at].into() };
-        scores.extend((skipped..ids.len()).map(scored));
+        let level = |at: usize| &self.levels[usize::from(depths[at])];
+        (skipped..ids.len()).for_each(|at| level(at).probs.view().in_bursts().prefetch(longest[at]));
+        scores.extend((skipped..ids.len()).map(|at| Scored {
+            log10_prob: level(at).prob(longest[at]) + backoffs[at],
+            order: u32::from(depths[at]) + 1,
+        }));
     }
 
     /// Scores `id` after `state`, and returns the state that follows.
