@@ -113,9 +113,28 @@ impl Alphabet {
         self.script(code) == JOINS
     }
 
+    /// Whether a character is no part of a word, and has none of these `noise` bits.
+    #[inline(always)]
+    pub fn is_idle(&self, code: u32, noise: u8) -> bool {
+        !self.is_letter(code) && self.entry(code)[NOISE] & noise == 0
+    }
+
     /// The hash of a word on its own.
     pub fn hash(&self, word: &[u32]) -> u64 {
         word.iter().fold(0, |hash, &code| extend(hash, self.entry(code))) & HASH
+    }
+
+    /// The same, unless a character of `word` is neither a letter of `script` nor a mark.
+    #[inline(always)]
+    pub fn hash_in(&self, script: u8, word: &[u32]) -> Option<u64> {
+        let mut hash = 0;
+        for entry in word.iter().map(|&code| self.entry(code)) {
+            if entry[SCRIPT] != script && entry[SCRIPT] != JOINS {
+                return None;
+            }
+            hash = extend(hash, entry);
+        }
+        Some(hash & HASH)
     }
 
     /// Writes the hash so far, and the traits, of each of `codes` from place 1 of the arrays on.

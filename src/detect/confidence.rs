@@ -5,6 +5,7 @@
 //! [fit](super::fit) the best class, whose weights `scripts/calibrate_detector.py` estimates.
 
 use std::array::from_fn;
+use std::f32::consts::{LN_2, LOG2_E};
 
 use wide::f32x8;
 
@@ -134,7 +135,7 @@ impl Detector {
             },
         );
         let (n, top) = (words.len() as f32, f32::from(scores[best]));
-        let temperature = UNIT * 1.2 * n.powf(0.25);
+        let temperature = UNIT * 1.2 * n.sqrt().sqrt();
         let by_class = with_wide_vectors(
             #[inline(always)]
             || shares(group, &scores, top, temperature),
@@ -154,45 +155,35 @@ impl Detector {
         };
         let (damped, excess, alone) = (n + 4.0, excess as f32 / UNIT, f32::from(u8::from(alone)));
         let shares = counts.map(|count| count / damped);
-        let features = [
-            &shares[..],
-            &from_fn::<_, { RELATIONS + 1 }, _>(|at| shares[at] * expected(at).ln()),
-            &[
-                excess / damped,
-                n / damped * unlisted.ln(),
-                (lead / UNIT / n).clamp(0.0, 10.0).ln_1p() * (1.0 - alone),
-            ],
-            &[
-                alone,
-                alone * shares[RELATIONS],
-                excess / (letters as f32 + 5.0),
-                n.min(60.0).ln(),
-                1.0,
-            ],
-        ];
-        Review {
-            shares: by_class,
-            features: features.concat().try_into().expect("they are as many as the weights"),
-        }
+        let mut features = [0.0; FEATURES];
+        let (by_relation, rest) = features.split_at_mut(2 * shares.len());
+        let weighted = from_fn(|at| shares[at] * expected(at).ln());
+        by_relation.copy_from_slice([shares, weighted].as_flattened());
+        rest.copy_from_slice(&[
+            excess / damped,
+            n / damped * unlisted.ln(),
+            ((lead / UNIT / n).clamp(0.0, 10.0) + 1.0).ln() * (1.0 - alone),
+            alone,
+            alone * shares[RELATIONS],
+            excess / (letters as f32 + 5.0),
+            n.min(60.0).ln(),
+            1.0,
+        ]);
+        Review { shares: by_class, features }
     }
 }
 
 /// See [`Review::shares`]. The `temperature` allows for words not being independent.
 #[inline(always)]
 fn shares(group: &Group, scores: &Scores, top: f32, temperature: f32) -> [f32; 256] {
-    let (mut shares, mut total) = ([0.0; 256], f32x8::ZERO);
-    let vectors =
-        scores[..group.width].as_chunks::<8>().0.iter().zip(group.start.as_chunks::<8>().0);
-    for (shares, (scores, starts)) in shares.as_chunks_mut().0.iter_mut().zip(vectors) {
-        let score = |at: usize| if starts[at] == EXCLUDED { EXCLUDED } else { scores[at] };
-        let below = (f32x8::from_array(from_fn(|at| score(at).into())) - top) / temperature;
-        let counts = below.simd_gt(f32x8::splat(-20.0));
-        if counts.any() {
-            let weights = below.max(f32x8::splat(-20.0)).min(f32x8::ZERO).exp() & counts;
-            (*shares, total) = (weights.to_array(), total + weights);
-        }
+    let (mut shares, rate) = ([0.0; 256], LOG2_E / temperature);
+    for ((share, &score), &start) in shares[..group.width].iter_mut().zip(scores).zip(&group.start)
+    {
+        let score = if start == EXCLUDED { EXCLUDED } else { score };
+        *share = small_power_of_two((f32::from(score) - top) * rate);
     }
-    let total = total.to_array().iter().sum::<f32>();
+    let vectors = shares[..group.width].as_chunks().0.iter().map(|&it| f32x8::from_array(it));
+    let total = vectors.sum::<f32x8>().to_array().iter().sum::<f32>();
     shares[..group.width].iter_mut().for_each(|share| *share /= total);
     for &(class, first) in &group.aliases {
         let share = std::mem::take(&mut shares[class]);
@@ -201,4 +192,32 @@ fn shares(group: &Group, scores: &Scores, top: f32, temperature: f32) -> [f32; 2
         }
     }
     shares
+}
+
+/// 2^x, but at most 1, and 0 where negligible. Unlike `exp2`, it compiles to vector instructions.
+#[inline(always)]
+fn small_power_of_two(x: f32) -> f32 {
+    // Adding this leaves the nearest whole number in a float's last bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = if x < 0.0 { x } else { 0.0 };
+    let rounded = x + ROUNDER;
+    let rest = (x - (rounded - ROUNDER)) * LN_2;
+    let terms = [120.0, 24.0, 6.0, 2.0, 1.0, 1.0_f32];
+    let series = terms.iter().fold(1.0 / 720.0, |sum, factorial| sum * rest + factorial.recip());
+    let power = f32::from_bits(f32::to_bits(series).wrapping_add(rounded.to_bits() << 23));
+    if x > -20.0 * LOG2_E { power } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_powers_of_two_agree_with_the_library() {
+        for x in (0..2880_u16).map(|step| f32::from(step) / -100.0) {
+            assert!((small_power_of_two(x) / x.exp2() - 1.0).abs() < 1e-6, "{x}");
+        }
+        let beyond = [5.0, -29.0, -1e4].map(|x| small_power_of_two(x).to_bits());
+        assert_eq!(beyond, [1.0, 0.0, 0.0].map(f32::to_bits));
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lone::Odds;
 use super::model::{Model, groups, width};
 use super::rows::Scores;
 use super::{UNDETERMINED, codes};
@@ -22,6 +23,8 @@ pub struct Group {
     pub width: usize,
     /// Each class's score before any word: its log prior, or [`EXCLUDED`].
     pub start: Scores,
+    /// The same, in the form for a text of one word.
+    pub odds: Odds,
     /// The classes that do not stand for a language of their own. A second spelling comes with
     /// the first class of its language, and examples of junk with none.
     pub aliases: Vec<(usize, Option<usize>)>,
@@ -94,7 +97,8 @@ impl Detector {
                 };
                 let aliases = (0..members.len()).map(|class| (class, first(class)));
                 let aliases = aliases.filter(|it| it.1 != Some(it.0)).collect();
-                kept.push(Group { script, width: width(classes.len()), classes, start, aliases });
+                let (width, odds) = (width(classes.len()), Odds::new(&start));
+                kept.push(Group { script, classes, width, start, odds, aliases });
             }
         }
         let restricted = chosen.len() < all;
@@ -159,7 +163,7 @@ impl Detector {
     }
 
     /// The answer that a class of `group` stands for.
-    #[inline]
+    #[inline(always)]
     pub(super) fn language(&self, group: &Group, class: usize) -> Language {
         let class = self.model.classes[group.classes.clone()].get(class)?;
         Some(class.language).filter(|&language| Some(language) != self.junk)

@@ -8,6 +8,7 @@ mod codes;
 mod confidence;
 mod detector;
 mod fit;
+mod lone;
 mod model;
 mod noise;
 mod report;

@@ -150,6 +150,9 @@ pub fn remove_markup(text: &mut [u32], alphabet: &Alphabet) {
         rest = &mut rest[start..];
         let len = if ascii(rest[0]) == b'&' {
             resolve_entity(rest, alphabet)
+        } else if starts_with(rest, "<<") && !starts_with(rest, "<</") {
+            // This is a quotation mark.
+            Some(2)
         } else {
             tag_len(rest, &mut seen).inspect(|&len| rest[..len].fill(BLANK))
         };
@@ -190,7 +193,7 @@ fn tag_len(text: &[u32], seen: &mut Seen) -> Option<usize> {
         let is_empty = starts_with(&text[len - 2..], "/>");
         return Some(if (seen.tag || is_code) && !is_empty { text.len() } else { len });
     }
-    // A bare run of words in angle brackets is a quotation, and `<<` is a quotation mark.
+    // A bare run of words in angle brackets is a quotation.
     let len = closed(0).filter(|_| matches!(ascii(text[1]), b'a'..=b'z' | b'/' | b'!' | b'?'))?;
     let count =
         |wanted: &[u8]| text[..len].iter().filter(|&&code| wanted.contains(&ascii(code))).count();

@@ -25,6 +25,7 @@ fn spread(len: usize, count: usize, width: usize) -> impl Iterator<Item = Range<
 }
 
 /// The parts of a text of `len` characters that detection may look at, to be joined by spaces.
+#[inline]
 pub fn excerpt(len: usize) -> impl Iterator<Item = Range<usize>> {
     if len <= EXCERPT { spread(len, 1, len) } else { spread(len, STRETCHES, STRETCH) }
 }

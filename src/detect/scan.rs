@@ -13,6 +13,12 @@ use crate::hardware::{BLOCK, ones, u8x16};
 /// Where a key has its script.
 const SCRIPT_SHIFT: u32 = 56;
 
+/// The key of the word with this script and hash.
+#[inline(always)]
+pub fn key(script: u8, hash: u64) -> u64 {
+    u64::from(script) << SCRIPT_SHIFT | hash
+}
+
 /// A word of a text.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Word {
@@ -162,7 +168,7 @@ impl Scanner {
         }
         if unclean != 0 {
             for word in words {
-                word.key = word.key & !HASH | alphabet.hash(&text[word.span()]);
+                word.key = key(word.script(), alphabet.hash(&text[word.span()]));
             }
         }
         self.mixed = in_any & !in_all != 0;

@@ -87,12 +87,13 @@ impl Evidence<'_> {
 
 impl Detector {
     /// The language of a text given as code points, which may be overwritten.
+    #[inline]
     pub fn detect(&self, text: &mut [u32]) -> Language {
-        self.examine(text, |evidence| {
-            if self.min_confidence > 0.0 {
-                return self.ranking(evidence, 1)?[0].0;
-            }
-            self.language(evidence.group, evidence.best)
+        if self.min_confidence > 0.0 {
+            return self.rank(text, 1)[0].0;
+        }
+        self.of_lone_word(text).unwrap_or_else(|| {
+            self.examine(text, |evidence| self.language(evidence.group, evidence.best))
         })
     }
 
@@ -149,32 +150,24 @@ impl Detector {
     ) -> Option<Evidence<'a>> {
         with_wide_vectors(
             #[inline(always)]
-            move || {
-                let read = self.read(text, scanner)?;
-                self.add_up(text, &scanner.words, read, scores)
-            },
+            move || self.add_up(text, scanner, scores),
         )
     }
 
-    /// Leaves the words of a text's main script in `scanner`. Returns that script and its share.
+    /// Scores as many words of the text's main script as it takes to be sure.
     #[inline(always)]
-    fn read(&self, text: &mut [u32], scanner: &mut Scanner) -> Option<(u8, f32)> {
+    fn add_up<'a>(
+        &'a self,
+        text: &'a mut [u32],
+        scanner: &'a mut Scanner,
+        scores: &'a mut Scores,
+    ) -> Option<Evidence<'a>> {
         let words = noise::words(text, &self.model.alphabet, scanner);
         if noise::is_emoticon(text, words) {
             return None;
         }
-        self.keep_main_script(text, scanner)
-    }
-
-    /// Scores as many of `words` as it takes to be sure.
-    #[inline(always)]
-    fn add_up<'a>(
-        &'a self,
-        text: &'a [u32],
-        words: &'a [Word],
-        (script, share): (u8, f32),
-        scores: &'a mut Scores,
-    ) -> Option<Evidence<'a>> {
+        let (script, share) = self.keep_main_script(text, scanner)?;
+        let words = &scanner.words;
         // The words are looked up in `step` interleaved parts.
         let (group, step) = (self.group(script)?, (words.len() / FIRST_WORDS).clamp(1, 3));
         *scores = group.start;

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::Detector;
 use super::alphabet::{HAN, LATIN};
 use super::rows::Slot;
-use super::scan::Scanner;
-use super::scan::Word;
+use super::scan::{Scanner, Word};
 
 /// Words scored at most, which keeps a score within 16 bits.
 const MAX_WORDS: usize = 320;

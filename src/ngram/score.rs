@@ -110,7 +110,8 @@ impl Trie {
             }
         }
         let level = |at: usize| &self.levels[usize::from(depths[at])];
-        (skipped..ids.len()).for_each(|at| level(at).probs.view().in_bursts().prefetch(longest[at]));
+        (skipped..ids.len())
+            .for_each(|at| level(at).probs.view().in_bursts().prefetch(longest[at]));
         scores.extend((skipped..ids.len()).map(|at| Scored {
             log10_prob: level(at).prob(longest[at]) + backoffs[at],
             order: u32::from(depths[at]) + 1,

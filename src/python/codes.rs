@@ -4,6 +4,7 @@
 //! quicker than encoding UTF-8, and lone surrogates need no care.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -12,15 +13,25 @@ use super::column::{Batch, Column, Copies};
 use super::convert::Threads;
 use crate::detect::{excerpt, read_excerpt_of};
 
-/// Appends the code points of `text`.
+/// The most code points that are copied to the stack rather than to the heap.
+const ON_STACK: usize = 768;
+
+/// Writes the code points of `text` to `room`, which has a place for each.
+#[inline]
+fn write(text: &Bound<'_, PyString>, room: &mut [MaybeUninit<u32>]) -> PyResult<()> {
+    let (start, len) = (room.as_mut_ptr().cast(), room.len() as isize);
+    // SAFETY: there is room for `len` code points, and Python fails rather than write more.
+    if unsafe { pyo3::ffi::PyUnicode_AsUCS4(text.as_ptr(), start, len, 0) }.is_null() {
+        return Err(PyErr::fetch(text.py()));
+    }
+    Ok(())
+}
+
+/// Appends the code points of `text`, which has `len` of them.
 #[inline]
 fn append(text: &Bound<'_, PyString>, len: usize, codes: &mut Vec<u32>) -> PyResult<()> {
     codes.reserve(len + 1);
-    let end = codes.spare_capacity_mut().as_mut_ptr().cast();
-    // SAFETY: there is room for `len` code points, and Python fails rather than write more.
-    if unsafe { pyo3::ffi::PyUnicode_AsUCS4(text.as_ptr(), end, len as isize, 0) }.is_null() {
-        return Err(PyErr::fetch(text.py()));
-    }
+    write(text, &mut codes.spare_capacity_mut()[..len])?;
     // SAFETY: `len` is the string's own length, so that many were written.
     unsafe { codes.set_len(codes.len() + len) };
     Ok(())
@@ -65,15 +76,18 @@ pub fn with_excerpt<R>(
     text: &Bound<'_, PyString>,
     work: impl FnOnce(&mut [u32]) -> R,
 ) -> PyResult<R> {
-    thread_local!(static ROOM: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
-    ROOM.with(|room| {
-        let mut codes = room.take();
+    let (len, mut room) = (length(text), [const { MaybeUninit::uninit() }; ON_STACK]);
+    let Some(room) = room.get_mut(..len) else {
+        thread_local!(static HEAP: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
+        let mut codes = HEAP.take();
         codes.clear();
-        append_excerpt(text, &mut codes)?;
-        let result = work(&mut codes);
-        room.set(codes);
-        Ok(result)
-    })
+        let result = append_excerpt(text, &mut codes).map(|()| work(&mut codes));
+        HEAP.set(codes);
+        return result;
+    };
+    write(text, room)?;
+    // SAFETY: the room is as long as the string, so all of it was written.
+    Ok(work(unsafe { std::slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) }))
 }
 
 /// The excerpts of several texts, end to end.

@@ -106,7 +106,13 @@ impl<'a> Resolver<'a> {
                     text,
                     ids,
                     #[inline(always)]
-                    |token| number(token, #[inline(always)] |word| self.vocab.id(word).unwrap_or(unknown)),
+                    |token| {
+                        number(
+                            token,
+                            #[inline(always)]
+                            |word| self.vocab.id(word).unwrap_or(unknown),
+                        )
+                    },
                 ),
                 None => number_all(tokenizer, text, ids, |token| self.fresh.id(token)),
             };
