@@ -77,3 +77,9 @@ pub(crate) fn choose<T: Copy>(option: &str, name: &str, choices: &[(&str, T)]) -
         Error::Argument(format!("unknown {option} {name:?}; choose from {}", names.join(", ")))
     })
 }
+
+/// The first of some `names`, and how many follow.
+pub(crate) fn first_of(mut names: impl ExactSizeIterator<Item = String>) -> Option<String> {
+    let first = names.next()?;
+    Some(if names.len() == 0 { first } else { format!("{first} and {} more", names.len()) })
+}

@@ -8,8 +8,9 @@
 //! detect, words           the language detector; word models
 //! bigram, ngram           character bigram tables; the n-gram engine over ids
 //! io                      reading text, model files, arrays that spill to disk
-//! parallel, memory        threads and cancellation; the memory limit
-//! text, hardware, error   tokenizers; SIMD and memory; the error type
+//! parallel                threads and cancellation
+//! text, memory            tokenizers; the memory limit
+//! hardware, error         SIMD and pages; the error type
 //! ```
 
 pub mod bigram;

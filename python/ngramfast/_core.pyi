@@ -26,6 +26,7 @@ __all__ = [
     "guess",
     "guess_texts",
     "is_arpa_name",
+    "is_json_name",
     "predict",
     "score_files",
     "set_grain",
@@ -421,6 +422,7 @@ def predict(
     text: str = "", k: int | None = None, prefix: str = "", *, exclude: Iterable[str] | None = None
 ) -> list[Prediction]: ...
 def is_arpa_name(path: _Path) -> bool: ...
+def is_json_name(path: _Path) -> bool: ...
 def score_files(
     model: WordModel,
     files: Sequence[_Path],

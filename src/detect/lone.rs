@@ -32,10 +32,17 @@ impl Odds {
     fn best(&self, row: Row<'_>) -> usize {
         let with = |odds: i32, weight: u8| odds + (i32::from(weight) << 8);
         let highest = match row {
-            Row::Sparse(pairs) => pairs
-                .iter()
-                .map(|&[class, weight]| with(self.by_class[usize::from(class)], weight))
-                .fold(self.highest, i32::max),
+            Row::Sparse(pairs) => {
+                let mut highest = self.highest;
+                for &[class, weight] in pairs {
+                    // The weights only fall, so none from here on can win.
+                    if with(self.highest, weight) < highest {
+                        break;
+                    }
+                    highest = highest.max(with(self.by_class[usize::from(class)], weight));
+                }
+                highest
+            }
             Row::Dense(weights) => with_wide_vectors(
                 #[inline(always)]
                 || {

@@ -31,12 +31,16 @@ impl Format {
 
     /// Whether the file at `path`, which begins with `head`, is to be read as JSON.
     pub(super) fn is_json(self, path: &Path, head: &[u8]) -> bool {
-        let extension = Compression::strip(path).extension().map(OsStr::to_ascii_lowercase);
-        let is_named = extension.is_some_and(|it| it == "jsonl" || it == "json" || it == "ndjson");
         let start: Vec<u8> = head.iter().copied().filter(|&it| !is_space(it)).take(3).collect();
         let begins_so = matches!(start[..], [b'{', b'"' | b'}', ..] | [b'[', b'{', b'"']);
-        self == Self::Json || self == Self::Auto && (is_named || begins_so)
+        self == Self::Json || self == Self::Auto && (is_json_name(path) || begins_so)
     }
+}
+
+/// Whether the name of a file says that it holds JSON.
+pub fn is_json_name(path: &Path) -> bool {
+    let extension = Compression::strip(path).extension().map(OsStr::to_ascii_lowercase);
+    extension.is_some_and(|it| it == "jsonl" || it == "json" || it == "ndjson")
 }
 
 /// Whether the first line of `head` opens an array, and ends where one that goes on may.

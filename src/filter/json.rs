@@ -141,8 +141,13 @@ pub fn text<'a>(record: &'a str, field: &str) -> Result<Cow<'a, str>, Fault> {
 ///
 /// Returns whether it had any of them, which are then replaced where they stand.
 pub fn annotate(record: &str, fields: &[(&str, String)], output: &mut Vec<u8>) -> bool {
-    let finite = &*with_finite_numbers(record);
-    let own = parse(finite, Fields).unwrap_or_default();
+    let mended;
+    let (finite, own) = if let Ok(own) = parse(record, Fields) {
+        (record, own)
+    } else {
+        mended = with_finite_numbers(record);
+        (&*mended, parse(&mended, Fields).unwrap_or_default())
+    };
     let place = |value: &RawValue| -> Range<usize> {
         let start = value.get().as_ptr().addr() - finite.as_ptr().addr();
         start..start + value.get().len()

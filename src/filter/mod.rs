@@ -7,7 +7,7 @@ mod run;
 mod sort;
 mod summary;
 
-pub use format::Format;
+pub use format::{Format, is_json_name};
 pub use judge::Rules;
 pub use run::{Filter, Shape};
 pub use summary::{Reason, Summary};

@@ -20,7 +20,7 @@ impl HugePages {
         #[cfg(target_os = "linux")]
         if size >= 4 << 20 && !block.is_null() {
             // SAFETY: the advice changes no memory, and a refusal leaves ordinary pages. It
-            // starts at a page boundary so that the mapping stays whole and can grow in place.
+            // starts at a page boundary so that a block's own mapping stays whole and can grow in place.
             unsafe {
                 let slack = block.addr() % page_size();
                 libc::madvise(block.wrapping_sub(slack).cast(), size + slack, libc::MADV_HUGEPAGE);

@@ -9,7 +9,7 @@ use std::path::Path;
 use bytes::Bytes;
 
 use super::input::{read_error, regular_size};
-use super::waiting::{Watched, open_waiting};
+use super::waiting::{Access, Watched, open_waiting};
 use super::{Compression, Content, Output, Packed, STANDARD_STREAM, display_name, spool};
 use crate::parallel::Job;
 use crate::{Error, Result};
@@ -156,7 +156,7 @@ pub fn map(path: &Path, job: &Job<'_>) -> Result<Bytes> {
         });
         mapped.map(|mapping| spool::adopt(mapping, job))
     } else {
-        open_waiting(path, job).and_then(|mut file| read(&mut file))
+        open_waiting(path, Access::Read, job).and_then(|mut file| read(&mut file))
     };
     bytes.map_err(|source| read_error(&display_name(path), source, job))
 }

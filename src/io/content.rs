@@ -10,11 +10,12 @@ pub const TABLE_HEADER: &str = "ngramfast bigram table";
 pub const HEAD_BYTES: usize = 4096;
 
 /// Formats that are mistaken for text: where their mark stands, the mark, and the remedy.
-const UNREADABLE: [(usize, &[u8], &str); 8] = [
+const UNREADABLE: [(usize, &[u8], &str); 9] = [
     // Its mark begins like that of UTF-16, as which it would be silently misread.
     (0, b"\xFF\xFE\0\0", "UTF-32 is not supported; save the file as UTF-8"),
     (4, b"1AY&SY", "this is compressed with bzip2; unpack it, or pipe `bzcat` into -"),
     (0, b"\xFD7zXZ\0", "this is compressed with xz; unpack it, or pipe `xzcat` into -"),
+    (0, b"\x04\x22\x4D\x18", "this is compressed with lz4; unpack it, or pipe `lz4cat` into -"),
     (
         0,
         b"PK\x03\x04",

@@ -8,7 +8,7 @@ use encoding_rs::{Decoder, DecoderResult, Encoding};
 
 use super::compression::Members;
 use super::content::{HEAD_BYTES, unreadable};
-use super::waiting::{Watched, open_waiting};
+use super::waiting::{Access, Watched, open_waiting};
 use super::{Chunks, Content, Cut, Decoding, Records, STANDARD_STREAM, Supply, display_name};
 use crate::parallel::Job;
 use crate::text::count_lines;
@@ -70,7 +70,8 @@ impl<'a> Input<'a> {
             return Ok(Self { supply: Supply::of(&io::stdin()), ..input });
         }
         let (name, regular) = (display_name(path), regular_size(path)?.is_some());
-        let file = open_waiting(path, job).map_err(|source| read_error(&name, source, job))?;
+        let file = open_waiting(path, Access::Read, job)
+            .map_err(|source| read_error(&name, source, job))?;
         let supply = if regular { Supply::File } else { Supply::of(&file) };
         Ok(Self { supply, ..Self::new(name, file, regular, decoding, job)? })
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::staged::Staged;
-use super::waiting::{self, create_waiting, write_waiting};
+use super::waiting::{self, Access, open_waiting, write_waiting};
 use super::{STANDARD_STREAM, display_name};
 use crate::parallel::Job;
 use crate::{Error, Result};
@@ -46,7 +46,7 @@ impl<'a> Output<'a> {
             if path == STANDARD_STREAM {
                 Ok((Box::new(waiting::stdout()?), None))
             } else if is_device(path) {
-                Ok((Box::new(create_waiting(path, job)?), None))
+                Ok((Box::new(open_waiting(path, Access::Write, job)?), None))
             } else {
                 let staged = Staged::beside(path)?;
                 Ok((Box::new(staged.file.try_clone()?), Some(staged)))

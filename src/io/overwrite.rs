@@ -30,7 +30,7 @@ pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
 
 /// Like [`check_output`], for a model or a table, which may replace only another.
 ///
-/// That is what `-o *.txt` would do to the first file.
+/// Otherwise `-o *.txt` would write it over the first text.
 pub fn check_model_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     check_output(output, inputs)?;
     let (name, job) = (Compression::strip(output), Job::single());

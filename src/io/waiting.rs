@@ -20,21 +20,24 @@ fn patiently<T>(job: &Job<'_>, mut call: impl FnMut() -> io::Result<T>) -> io::R
     }
 }
 
-/// Opens a file to read. A named pipe waits for its writer.
-pub fn open_waiting(path: &Path, job: &Job<'_>) -> io::Result<File> {
-    #[cfg(unix)]
-    let open = || unix::open(path, rustix::fs::OFlags::RDONLY);
-    #[cfg(not(unix))]
-    let open = || File::open(path);
-    patiently(job, open)
+/// Which way the bytes of a file go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
 }
 
-/// Opens a pipe or a device to write. A named pipe waits for its reader.
-pub fn create_waiting(path: &Path, job: &Job<'_>) -> io::Result<File> {
+/// Opens a file that exists. A named pipe waits for its other end.
+pub fn open_waiting(path: &Path, access: Access, job: &Job<'_>) -> io::Result<File> {
+    let writes = access == Access::Write;
     #[cfg(unix)]
-    let open = || unix::open(path, rustix::fs::OFlags::WRONLY);
+    let open = || {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::CLOEXEC | if writes { OFlags::WRONLY } else { OFlags::RDONLY };
+        Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+    };
     #[cfg(not(unix))]
-    let open = || File::create(path);
+    let open = || File::options().read(!writes).write(writes).open(path);
     patiently(job, open)
 }
 
@@ -75,16 +78,5 @@ impl<R: Read> Read for Watched<'_, R> {
             self.job.check_now().map_err(io::Error::other)?;
         }
         patiently(self.job, || self.source.read(buffer)).inspect(|&it| self.job.advance(it as u64))
-    }
-}
-
-#[cfg(unix)]
-mod unix {
-    use rustix::fs::{Mode, OFlags};
-
-    use super::{File, Path, io};
-
-    pub fn open(path: &Path, flags: OFlags) -> io::Result<File> {
-        Ok(rustix::fs::open(path, flags | OFlags::CLOEXEC, Mode::empty())?.into())
     }
 }

@@ -47,7 +47,7 @@ impl Trie {
     /// Scores each of `ids`. No n-gram reaches back across the id `restart`.
     ///
     /// The n-grams that end at all positions are looked up together, one order after another.
-    /// None is sought with the id `unknown`, if that was never counted.
+    /// An `unknown` id that was never counted has no followers and no back-off, so is not sought.
     pub fn score_ids(&self, ids: &[u32], restart: u32, unknown: u32) -> Vec<Scored> {
         let counts = &self.levels[0].counts;
         let is_unseen = !counts.is_empty() && counts.get(unknown as usize) == 0;

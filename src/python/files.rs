@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use super::convert::Paths;
 use super::job::Call;
 use crate::io::{self, Cut, Decoding, Input};
-use crate::words;
+use crate::{filter, words};
 
 /// Raise now if `output` cannot be written, or is one of `inputs` or the `other` output.
 #[pyfunction]
@@ -31,6 +31,12 @@ pub fn check_model_output(output: PathBuf, inputs: Paths, mapped: bool) -> PyRes
 #[pyfunction]
 pub fn is_arpa_name(path: PathBuf) -> bool {
     words::is_arpa_name(&path)
+}
+
+/// Whether `filter` takes a file of this name for JSON.
+#[pyfunction]
+pub fn is_json_name(path: PathBuf) -> bool {
+    filter::is_json_name(&path)
 }
 
 /// Write `content` to a file, replacing an earlier one only once the new one is whole.

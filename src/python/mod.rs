@@ -41,7 +41,7 @@ mod core {
     use super::detect::{PyDetector, detect_language, training_files, write_detections};
     #[pymodule_export]
     use super::files::{
-        check_model_output, check_output, for_each_batch, is_arpa_name, write_file,
+        check_model_output, check_output, for_each_batch, is_arpa_name, is_json_name, write_file,
     };
     #[pymodule_export]
     use super::filter::filter_files;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::encode::{BOUNDARY, Encoder};
 use super::{Rare, lexicon};
+use crate::error::first_of;
 use crate::io::{Chunk, Chunks, Cut, Decoding, Input, Span, Spool, check_inputs};
 use crate::ngram::{Source, Stream, Vocab};
 use crate::parallel::Job;
@@ -102,7 +103,7 @@ pub(super) fn encode(
         markers: encoders.iter().map(|encoder| encoder.markers).sum(),
     };
     job.release();
-    let (vocab, maps) = unite(encoders, rare, job)?;
+    let (vocab, maps) = unite_encoders(encoders, rare, job)?;
     let stream = Stream { ids: lexicon::ids(&vocab), codes, segments, maps };
     Ok((vocab, stream, review))
 }
@@ -174,11 +175,7 @@ impl std::iter::Sum for Review {
 impl Review {
     /// Refuses a corpus without words, and tells the user about any other.
     pub fn notes(&self, has_words: bool) -> Result<Vec<String>> {
-        let names = match &self.empty[..] {
-            [] => None,
-            [only] => Some(only.clone()),
-            [first, more @ ..] => Some(format!("{first} and {} more", more.len())),
-        };
+        let names = first_of(self.empty.iter().cloned());
         if !has_words {
             return Err(match names {
                 Some(names) => Error::file(
@@ -201,7 +198,11 @@ impl Review {
 }
 
 /// One vocabulary for all encoders, and for each encoder the new id of each of its ids.
-fn unite(encoders: Vec<Encoder>, rare: Rare, job: &Job<'_>) -> Result<(Vocab, Vec<Vec<u32>>)> {
+fn unite_encoders(
+    encoders: Vec<Encoder>,
+    rare: Rare,
+    job: &Job<'_>,
+) -> Result<(Vocab, Vec<Vec<u32>>)> {
     let lists = job.map(encoders, |encoder| Ok(encoder.into_sorted()))?;
     let entries = lists.iter().map(|list| list.words.iter().zip(list.counts.iter())).collect();
     let (vocab, by_rank) = lexicon::unite(entries, rare, job)?;

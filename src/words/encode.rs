@@ -74,6 +74,11 @@ impl Encoder {
         self.sample.values().sum::<usize>() / 4 * 5
     }
 
+    /// Its words, by id.
+    pub fn into_words(self) -> WordList {
+        self.words.into_words()
+    }
+
     /// Ends the encoder's work.
     pub fn into_sorted(self) -> Sorted {
         drop(self.cache);
@@ -128,16 +133,4 @@ impl Numbering for Encoder {
             }
         }
     }
-}
-
-/// The distinct tokens of a whole text, and each sentence as places among those.
-pub fn sentences(
-    tokenizer: Tokenizer,
-    text: &str,
-    job: &Job<'_>,
-) -> Result<(WordList, Vec<Vec<u32>>)> {
-    let mut encoder = Encoder::new(tokenizer);
-    let ids = encoder.encode(&Chunk { text: [text, "\n"].concat(), first: true }, job)?;
-    let sentences = ids.split(|&id| id == BOUNDARY).filter(|ids| !ids.is_empty());
-    Ok((encoder.words.into_words(), sentences.map(Vec::from).collect()))
 }

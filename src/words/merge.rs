@@ -28,7 +28,7 @@ impl Model {
     ) -> Result<(Self, Vec<String>)> {
         let settings = merged_settings(&inputs, merging)?;
         let models: Vec<Self> = inputs.into_iter().map(|input| input.1).collect();
-        let (vocab, maps) = unite(&models, merging.rare, job)?;
+        let (vocab, maps) = unite_models(&models, merging.rare, job)?;
         let (counting, ids) = (settings.counted(), lexicon::ids(&vocab));
         let tries: Vec<_> = models.iter().map(|model| &model.trie).collect();
         let runs =
@@ -93,8 +93,9 @@ fn merged_settings(inputs: &[(String, Model)], merging: &Merging) -> Result<Sett
 }
 
 /// One vocabulary for `models`, and for each of them the new id of each of its ids.
-fn unite(models: &[Model], rare: Rare, job: &Job<'_>) -> Result<(Vocab, Vec<Vec<u32>>)> {
+fn unite_models(models: &[Model], rare: Rare, job: &Job<'_>) -> Result<(Vocab, Vec<Vec<u32>>)> {
     let lists = || models.iter().map(|it| it.vocab.words().zip(it.trie.levels[0].counts.iter()));
+    // The limit must be asked before the vocabulary is made, so this takes a walk of its own.
     if let Some(memory) = job.memory() {
         let (mut bytes, mut last) = (0, None);
         let add = |word, _, _| {

@@ -130,7 +130,7 @@ impl Model {
                 // overall are among the best new words of each order.
                 let to_beat = chosen.get(k.wrapping_sub(1)).map(|it| log10(it) - backoff - 1e-5);
                 let floor = to_beat.map_or(0, |it| log_merit((it as f32).min(-0.0)));
-                let best = self.best_of(depth, &group.nodes, &ids, (k, floor), |id, _| {
+                let best = self.best_siblings(depth, &group.nodes, &ids, (k, floor), |id, _| {
                     allowed(id) && is_new(id)
                 });
                 for &node in &best {
@@ -148,7 +148,8 @@ impl Model {
                 let accept = |id, node| {
                     allowed(id) && is_new(id) && (depth > 0 || level.counts.get(node) > 0)
                 };
-                let best = self.best_of(depth, &group.nodes, &ids, (k - chosen.len(), 0), accept);
+                let best =
+                    self.best_siblings(depth, &group.nodes, &ids, (k - chosen.len(), 0), accept);
                 for &node in &best {
                     chosen.push(prediction(node, Score::Count(level.counts.get(node))));
                 }
@@ -160,7 +161,7 @@ impl Model {
     /// The best `siblings` whose ids lie in `ids` and that pass `accept(id, node)`. The `limits`
     /// are how many, and the lowest merit.
     #[inline]
-    fn best_of(
+    fn best_siblings(
         &self,
         depth: usize,
         siblings: &Range<usize>,

@@ -9,8 +9,7 @@ example:
 from argparse import Namespace
 
 from ngramfast import WordModel
-from ngramfast._core import check_model_output, is_arpa_name
-from ngramfast.cli.estimation import note_tokenizer
+from ngramfast.cli.estimation import check_target, note_tokenizer
 from ngramfast.cli.options import Parser
 
 
@@ -28,7 +27,7 @@ def run(args: Namespace) -> None:
     if (args.target is None) == (args.output is None):
         raise ValueError("name one output file, as in `ngramfast convert model.arpa -o model.ngf`")
     output = args.target or args.output
-    check_model_output(output, args.model, mapped=not is_arpa_name(output))
+    check_target(output, [args.model])
     model = WordModel.load(
         args.model,
         args.tokenizer,

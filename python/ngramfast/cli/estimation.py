@@ -57,10 +57,14 @@ def options(args: Namespace) -> dict[str, Any]:
 
 def check_output(args: Namespace, inputs: list[str]) -> None:
     """Fail now if the model could not be saved later."""
-    is_arpa = _core.is_arpa_name(args.output)
-    if is_arpa and args.smoothing == "backoff":
+    if _core.is_arpa_name(args.output) and args.smoothing == "backoff":
         raise ValueError("an ARPA file holds probabilities; add --smoothing kneser-ney")
-    _core.check_model_output(args.output, inputs, mapped=not is_arpa)
+    check_target(args.output, inputs)
+
+
+def check_target(output: str, inputs: list[str]) -> None:
+    """Fail now if no word model could be saved as `output`."""
+    _core.check_model_output(output, inputs, mapped=not _core.is_arpa_name(output))
 
 
 def save(model: WordModel, args: Namespace) -> None:

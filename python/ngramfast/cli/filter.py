@@ -34,7 +34,7 @@ def configure(parser: Parser) -> None:
     add("--detector", metavar="MODEL", help="a detector (default: the bundled one)")
     parser.add_word_model()
     add("--max-perplexity", type=float, metavar="N", help="under the word model")
-    add("--annotate", action="store_true", help="add the language, confidence and perplexity")
+    add("--annotate", action="store_true", help="add the language, confidence and any perplexity")
     add("--text-only", action="store_true", help="write only the texts, as `train` reads them")
     parser.add_decoding()
     parser.add_threads()
@@ -57,8 +57,10 @@ def run(args: Namespace) -> None:
     files = args.files or ["-"]
     inputs = [path for path in [*files, args.model, args.detector] if path is not None]
     check_output(args.output, inputs)
+    check_not_matched(args.output, args)
     if args.rejected is not None:
         check_output(args.rejected, inputs, args.output)
+        check_not_matched(args.rejected, args)
 
     kept, overwritten, rejected = filter_files(
         files,
@@ -89,6 +91,19 @@ def run(args: Namespace) -> None:
     else:
         why = ", ".join(f"{count:,} {words}" for _, words, count in rejected if count)
         note(f"kept {kept:,} of {total:,} records" + (f"; rejected {why}" if why else ""))
+
+
+def check_not_matched(output: str, args: Namespace) -> None:
+    """Refuse what a shell makes of `-o *.txt`: the first input has become the output."""
+    if not args.files or "\0".join([output, *args.files]) not in "\0".join(args.arguments):
+        return
+    from ngramfast.cli.patterns import is_first_match
+
+    if is_first_match(output, args.files):
+        raise ValueError(
+            f"{output}: this looks like the first of the inputs, as in `-o *.txt`, and would be "
+            "lost; if it is the output, name it after them"
+        )
 
 
 def report(faults: list[str]) -> None:

@@ -6,7 +6,7 @@ import argparse
 import os
 
 from ngramfast import WordModel
-from ngramfast._core import is_arpa_name
+from ngramfast._core import is_arpa_name, is_json_name
 from ngramfast.cli.output import note
 
 TYPE_CHECKING = False  # Importing `typing` would add a fifth to the start-up time.
@@ -34,7 +34,9 @@ class Parser(argparse.ArgumentParser):
     def parse_anywhere(self, arguments: list[str]) -> argparse.Namespace:
         """Parse `arguments`, in which options may stand between file names."""
         parsed, left_over = self.parse_known_args(arguments)
-        return self.parse_intermixed_args(arguments) if left_over else parsed
+        parsed = self.parse_intermixed_args(arguments) if left_over else parsed
+        parsed.arguments = arguments
+        return parsed
 
     def add_decoding(self) -> None:
         self.add_argument(
@@ -107,12 +109,8 @@ def typed_words(words: list[str], args: argparse.Namespace) -> str:
 
 def note_records(files: list[str]) -> None:
     """Say so if a file of records is about to be read as plain text."""
-    for name in files:
-        if name.lower().removesuffix(".gz").removesuffix(".zst").endswith((".jsonl", ".ndjson")):
-            note(
-                f"{name}: its JSON is read as text; `ngramfast filter --text-only` gives the texts"
-            )
-            break
+    if name := next(filter(is_json_name, files), None):
+        note(f"{name}: its JSON is read as text; `ngramfast filter --text-only` gives the texts")
 
 
 def count(value: str) -> int:

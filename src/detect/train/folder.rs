@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Recipe, UNDETERMINED, codes};
+use crate::error::first_of;
 use crate::io::{Compression, display_name};
 use crate::{Error, Result};
 
@@ -103,16 +104,10 @@ pub fn labels(folder: &Path, recipe: &Recipe) -> Result<(Vec<Label>, Vec<String>
         labels.iter().any(|(label, it)| label == name || it.language == *name)
     })?;
     check("weight", &recipe.weights, |name| subfolders.contains(name))?;
-    let note = skipped.first().map(|first| {
-        let more = if skipped.len() > 1 {
-            format!(" and {} more", skipped.len() - 1)
-        } else {
-            String::new()
-        };
+    let note = first_of(skipped.iter().map(|path| display_name(path))).map(|names| {
         format!(
-            "{}{more}: skipped; training files end in .txt or .tsv, perhaps with .gz or .zst, \
-             and lie at most {DEPTH} folders deep",
-            display_name(first)
+            "{names}: skipped; training files end in .txt or .tsv, perhaps with .gz or .zst, \
+             and lie at most {DEPTH} folders deep"
         )
     });
     Ok((labels.into_values().collect(), note.into_iter().chain(doubt).collect()))
