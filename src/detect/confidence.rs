@@ -2,7 +2,7 @@
 //!
 //! A confidence is the class's share of the tempered scores, times the probability that the text
 //! is in any language of the model. The second comes from a logistic model of how well the words
-//! [fit](super::fit) the best class, whose weights `scripts/calibrate_detector.py` estimates.
+//! [fit](super::fit) the best class, whose weights `benches/calibrate_detector.py` estimates.
 
 use std::array::from_fn;
 use std::f32::consts::{LN_2, LOG2_E};

@@ -1,6 +1,6 @@
 """Estimate the weights in src/detect/confidence.rs, on the tuning half of the labelled sets.
 
-    python -m scripts.calibrate_detector
+    python -m benches.calibrate_detector
 
 Sentences in languages left out of training are the examples of what the model does not know.
 """
