@@ -2,7 +2,6 @@
 
 import random
 import sys
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +12,7 @@ import whichlang_py
 
 import ngramfast as nf
 from benches import language_sets as sets
-from benches.harness import Report, race, run, start
+from benches.harness import Fresh, Report, agree, at_least, race, run, start
 
 Detect = Callable[[list[str]], object]
 
@@ -26,21 +25,15 @@ for line in gzip.open(DATA / "langid/dev/lingua-sentences.tsv.gz", "rt", encodin
 """
 
 
-def each(detect: Callable[[str], object]) -> Detect:
+def mapped(detect: Callable[[str], object]) -> Detect:
     return lambda texts: list(map(detect, texts))
 
 
 def per_text(rows: sets.Rows, *detectors: Detect, rounds: int = 9) -> list[float]:
-    """The best time a text of each detector. Strings are made afresh: Python caches UTF-8."""
-    encoded = [text.encode() for _, text in random.Random(0).sample(rows, len(rows))]
-    best = [float("inf")] * len(detectors)
-    for _ in range(rounds):
-        for index, detect in enumerate(detectors):
-            texts = [text.decode() for text in encoded]
-            begun = time.perf_counter()
-            detect(texts)
-            best[index] = min(best[index], (time.perf_counter() - begun) / len(texts))
-    return best
+    """The best time a text of each detector."""
+    texts = [text for _, text in random.Random(0).sample(rows, len(rows))]
+    times = race(*(Fresh(detect, texts) for detect in detectors), rounds=rounds)
+    return [seconds / len(texts) for seconds in times]
 
 
 def documents(sentences: sets.Rows) -> sets.Rows:
@@ -56,26 +49,26 @@ def documents(sentences: sets.Rows) -> sets.Rows:
     return made
 
 
-def check_answers(rows: sets.Rows, detector: nf.Detector) -> None:
-    """Single calls and batches must agree, and be right nearly always."""
+def check_answers(rows: sets.Rows, detector: nf.Detector, accuracy: float = 0.95) -> None:
+    """Single calls and batches must agree, and be right often enough."""
     texts, labels = [text for _, text in rows], {label for label, _ in rows}
     answers = detector.detect_many(texts)
     right = sum(
         sets.is_right(code, row[0], labels) for code, row in zip(answers, rows, strict=True)
     )
-    if answers != list(map(nf.detect, texts)) or right < 0.95 * len(rows):
-        sys.exit("the answers are wrong")
+    agree("single calls and batches", list(map(nf.detect, texts)), answers)
+    at_least("right answers", right / len(rows), accuracy)
 
 
 def main() -> None:
     report, detector = Report(), nf.Detector()
     eldc.init()
-    ours, peer = each(nf.detect), each(eldc.detect)
+    ours, peer = mapped(nf.detect), mapped(eldc.detect)
     sentences = sets.read("lingua-sentences")
     check_answers(sentences, detector)
     batches = [partial(detector.detect_many, threads=threads) for threads in (1, 2)]
     single, batch, both, theirs, whichlang = per_text(
-        sentences, ours, *batches, peer, each(whichlang_py.detect_language)
+        sentences, ours, *batches, peer, mapped(whichlang_py.detect_language)
     )
     report.faster("A sentence, `detect`", single, "eldc", theirs, 2)
     report.faster("A sentence, `detect_many`", batch, "eldc", theirs, 3)
@@ -89,6 +82,7 @@ def main() -> None:
 
     identify = heliport.Identifier().identify
     words = sets.read("lingua-single-words")
+    check_answers(words, detector, 0.75)
     single, theirs = per_text(words, ours, lambda texts: [identify(text, True) for text in texts])
     report.faster("A single word", single, "heliport", theirs, 2)
 

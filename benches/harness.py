@@ -5,16 +5,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
 TOOLS = SHARED / "tools"
 NGRAMFAST = Path(sys.executable).with_name("ngramfast")
 
-Command = Sequence[str | Path]
+Command = Sequence[str | Path | int]
 
 
 def corpus(name: str) -> Path:
@@ -31,11 +33,63 @@ def agree(what: str, ours: object, theirs: object) -> None:
         sys.exit(f"{what} differ: {str(ours)[:300]} against {str(theirs)[:300]}")
 
 
-def race(*calls: Callable[[], object], rounds: int = 5) -> list[float]:
-    """The best time of each call, in seconds. They take turns, so that drift hits all alike."""
-    best = [float("inf")] * len(calls)
+def at_least(what: str, share: float, least: float) -> None:
+    """Stop unless enough of the answers were right."""
+    if not share >= least:
+        sys.exit(f"{what}: only {share:.2%}, where {least:.2%} is expected")
+
+
+def check_scores(what: str, ours: Iterable[float], theirs: Iterable[float]) -> None:
+    """Stop unless the log probabilities agree, but for rounding to single precision."""
+    pairs = zip(ours, theirs, strict=True)
+    agree(what, [(a, b) for a, b in pairs if not abs(a - b) <= 1e-5 * abs(b) + 1e-4], [])
+
+
+def ask_all(call: Callable[[Any], object], items: Iterable[Any]) -> None:
+    for item in items:
+        call(item)
+
+
+def copied(given: Any) -> Any:
+    """An equal value whose strings are new."""
+    if isinstance(given, list | tuple):
+        return type(given)(map(copied, given))
+    return given.encode().decode() if isinstance(given, str) else given
+
+
+@dataclass
+class Fresh:
+    """A call whose strings are made anew, untimed, for each run: Python caches UTF-8 in a str."""
+
+    call: Callable[[Any], Any]
+    given: Any
+
+    def prepared(self) -> Callable[[], object]:
+        return partial(self.call, copied(self.given))
+
+    def answer(self) -> Any:
+        return self.call(self.given)
+
+
+class Each(Fresh):
+    """The same, with a call for each item. A timed run keeps no answers."""
+
+    def prepared(self) -> Callable[[], object]:
+        return partial(ask_all, self.call, copied(self.given))
+
+    def answer(self) -> Any:
+        return list(map(self.call, self.given))
+
+
+Job = Callable[[], object] | Fresh
+
+
+def race(*jobs: Job, rounds: int = 5) -> list[float]:
+    """The best time of each job, in seconds. They take turns, so that drift hits all alike."""
+    best = [float("inf")] * len(jobs)
     for _ in range(rounds):
-        for index, call in enumerate(calls):
+        for index, job in enumerate(jobs):
+            call = job.prepared() if isinstance(job, Fresh) else job
             start = time.perf_counter()
             call()
             best[index] = min(best[index], time.perf_counter() - start)
@@ -54,19 +108,37 @@ class Run:
 def run(command: Command) -> Run:
     """Run a process to its end. GNU time starts it, so that it inherits none of our memory."""
     with tempfile.NamedTemporaryFile() as usage:
+        timed = ["time", "-f", "%M", "-o", usage.name, *map(str, command)]
         start = time.perf_counter()
-        done = subprocess.run(
-            ["time", "-f", "%M", "-o", usage.name, *command], capture_output=True, text=True
-        )
+        done = subprocess.run(timed, capture_output=True, text=True)
         seconds = time.perf_counter() - start
         if done.returncode:
             sys.exit(f"{command[0]} failed: {done.stderr[-2000:]}")
         return Run(seconds, int(usage.read()) / 1024, done.stdout)
 
 
-def start(command: Command) -> Callable[[], object]:
+def clear(*outputs: Path) -> None:
+    """Delete files and flush the disk, so that the next run pays for no earlier one's writing."""
+    for output in outputs:
+        output.unlink(missing_ok=True)
+    os.sync()
+
+
+def run_anew(command: Command, *outputs: Path) -> Run:
+    """Run a process on an idle disk, where the files that it writes do not exist yet."""
+    clear(*outputs)
+    return run(command)
+
+
+def start(command: Command, stdin: Path | None = None) -> Callable[[], None]:
     """A call that runs a short process, with nothing around it."""
-    return lambda: subprocess.run(command, check=True, capture_output=True)
+    arguments, nowhere = list(map(str, command)), subprocess.DEVNULL
+
+    def call() -> None:
+        with Path(stdin or os.devnull).open("rb") as source:
+            subprocess.check_call(arguments, stdin=source, stdout=nowhere, stderr=nowhere)
+
+    return call
 
 
 class Report:

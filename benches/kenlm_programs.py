@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from benches.harness import Run, run
+from benches.harness import Run, run_anew
 
 PRUNED = ["0", "0", "1", "1"]
 
@@ -28,7 +28,11 @@ def lmplz(text: Path, order: int, pruned: bool, arpa: Path, memory: str = "4G") 
         "--discount_fallback",
         *prune,
     ]
-    return run([program("lmplz"), *options, "--text", text, "--arpa", arpa])
+    return run_anew([program("lmplz"), *options, "--text", text, "--arpa", arpa], arpa)
+
+
+def build_binary(arpa: Path, probing: Path) -> Run:
+    return run_anew([program("build_binary"), arpa, probing], probing)
 
 
 def arpa_sizes(arpa: Path) -> list[bytes]:

@@ -7,11 +7,9 @@
 
 import argparse
 import gzip
-import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,24 +17,34 @@ import kenlm
 
 import ngramfast as nf
 import ngramfast.kenlm
-from benches.harness import DATA, NGRAMFAST, TOOLS, Report, Run, agree, corpus, race, run
-from benches.kenlm_programs import PRUNED, lmplz, program
-
-
-def ours(output: Path, *arguments: str | Path) -> Run:
-    """The better of two runs, each writing a file that does not exist yet."""
-    runs = []
-    for _ in range(2):
-        output.unlink(missing_ok=True)
-        os.sync()
-        runs.append(run([NGRAMFAST, *arguments, "-o", output]))
-    return min(runs)
+from benches.harness import (
+    DATA,
+    NGRAMFAST,
+    TOOLS,
+    Fresh,
+    Report,
+    Run,
+    agree,
+    check_scores,
+    corpus,
+    race,
+    run_anew,
+)
+from benches.kenlm_programs import PRUNED, arpa_sizes, build_binary, lmplz
 
 
 def train(text: Path, order: int, pruned: bool, output: Path) -> Run:
     options = ["--order", str(order), "--prune", ",".join(PRUNED) if pruned else "0"]
     options += ["--tokenizer", "whitespace", "--smoothing", "kneser-ney"]
-    return ours(output, "train", text, *options)
+    return run_anew([NGRAMFAST, "train", text, *options, "-o", output], output)
+
+
+def check_model(path: Path, arpa: Path, probing: Path, lines: list[str]) -> None:
+    """A file of ours must have as many n-grams as KenLM's, and give the same scores."""
+    model, peer = nf.WordModel.load(path), kenlm.Model(str(probing))
+    sizes = [int(line.split(b"=")[1]) for line in arpa_sizes(arpa)]
+    agree(f"numbers of n-grams in {path.name}", model.sizes, sizes)
+    check_scores(f"scores of {path.name}", model.score_many(lines), map(peer.score, lines))
 
 
 def many_languages(folder: Path) -> tuple[Path, list[str]]:
@@ -51,27 +59,25 @@ def many_languages(folder: Path) -> tuple[Path, list[str]]:
     return folder / "languages.txt", held_out
 
 
-def word_by_word(module: Any, model: Any, words: list[str]) -> Callable[[], None]:
-    def score() -> None:
+def word_by_word(module: Any, model: Any, words: list[str]) -> Fresh:
+    def score(words: list[str]) -> None:
         before, after, base_score = module.State(), module.State(), model.BaseScore
         for word in words:
             base_score(before, word, after)
             before, after = after, before
 
-    return score
+    return Fresh(score, words)
 
 
 def scoring(report: Report, own: Path, probing: Path, lines: list[str]) -> None:
     model, same = nf.WordModel.load(own), ngramfast.kenlm.Model(own)
     peer = kenlm.Model(str(probing))
-    scores = zip(model.score_many(lines), map(peer.score, lines), strict=True)
-    agree("scores", all(abs(a - b) <= 1e-5 * abs(b) + 1e-4 for a, b in scores), True)
     words = [word for line in lines for word in line.split(" ")]
     batch, single, compatible, theirs, base, their_base = race(
-        lambda: model.score_many(lines, threads=1),
-        lambda: list(map(model.score, lines)),
-        lambda: list(map(same.score, lines)),
-        lambda: list(map(peer.score, lines)),
+        Fresh(lambda texts: model.score_many(texts, threads=1), lines),
+        Fresh(lambda texts: list(map(model.score, texts)), lines),
+        Fresh(lambda texts: list(map(same.score, texts)), lines),
+        Fresh(lambda texts: list(map(peer.score, texts)), lines),
         word_by_word(ngramfast.kenlm, same, words),
         word_by_word(kenlm, peer, words),
         rounds=9,
@@ -104,7 +110,9 @@ def top_three(report: Report, folder: Path) -> None:
     )
     agree("predictions, but for ties in rounding,", same > 0.999 * len(texts), True)
     times = race(
-        lambda: all(model.predict(t, 3) for t in texts), lambda: all(map(peer, contexts)), rounds=3
+        Fresh(lambda given: all(model.predict(t, 3) for t in given), texts),
+        Fresh(lambda given: all(map(peer, given)), contexts),
+        rounds=3,
     )
     report.faster("Exact top 3", times[0] / len(texts), "Python", times[1] / len(texts), 20)
 
@@ -120,18 +128,23 @@ def main() -> None:
         text, lines = corpus("large.train.tok"), corpus("large.test.tok").read_text().splitlines()
         if args.vocabulary:
             text, lines = many_languages(folder)
+        text.read_bytes()  # Each side runs once, so neither may be the first to read the disk.
         for name, target in (("pruned", 6), ("unpruned", 10)):
             estimate = lmplz(text, args.order, name == "pruned", arpa)
-            build = run([program("build_binary"), arpa, probing])
+            build = build_binary(arpa, probing)
             trained = train(text, args.order, name == "pruned", own)
+            check_model(own, arpa, probing, lines)
             theirs = estimate.seconds + build.seconds
             report.faster(f"Text to a model, {name}", trained.seconds, "KenLM", theirs, target)
             report.within(
                 "Its peak memory", trained.peak_mib, "`lmplz`", estimate.peak_mib, 1, "MiB"
             )
-        written = train(text, args.order, False, folder / "own.arpa")
+        own_arpa, copy = folder / "own.arpa", folder / "converted.ngf"
+        written = train(text, args.order, False, own_arpa)
+        check_model(own_arpa, arpa, probing, lines)
         report.faster("Text to ARPA", written.seconds, "`lmplz`", estimate.seconds, 4)
-        converted = ours(folder / "converted.ngf", "convert", arpa)
+        converted = run_anew([NGRAMFAST, "convert", arpa, "-o", copy], copy)
+        check_model(copy, arpa, probing, lines)
         report.faster("ARPA to a model", converted.seconds, "`build_binary`", build.seconds, 3)
         scoring(report, own, probing, lines)
         if args.order == 4 and not args.vocabulary:

@@ -1,7 +1,7 @@
 """`filter` beside the Python loops that it replaces, and Arrow columns beside lists.
 
-The crawl is 500 MB of JSON Lines. Each record has a few short fields and a text of 2 to 5 kB in
-several lines: half of them English, and the rest in 75 languages.
+The crawl is 500 MB of JSON Lines. Each record has a few short fields, its true label among them,
+and a text of 2 to 5 kB in several lines: half of them English, and the rest in 75 languages.
 """
 
 import json
@@ -12,13 +12,14 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+import orjson
 import polars as pl
 import pyarrow as pa
 
 import ngramfast as nf
 from benches import language_sets as sets
-from benches.harness import NGRAMFAST, Command, Report, agree, corpus, race, run
-from benches.kenlm_programs import program
+from benches.harness import NGRAMFAST, Command, Report, agree, at_least, corpus, race, run_anew
+from benches.kenlm_programs import build_binary
 
 BY_LANGUAGE = """
 import sys, eldc, orjson
@@ -49,38 +50,44 @@ def write_crawl(path: Path, size: int) -> None:
     rng, by_label = random.Random(0), defaultdict(list)
     for label, text in sets.read("lingua-sentences"):
         by_label[label].append(text)
-    others, english = list(by_label.values()), corpus("large.test.tok").read_text().splitlines()
+    others = list(by_label.items())
+    english = "eng", corpus("large.test.tok").read_text().splitlines()
     with path.open("w", encoding="utf-8") as file:
         for number in range(size // 3700):
-            sentences, left, lines = (
-                rng.choice([english, rng.choice(others)]),
-                rng.randint(2000, 5000),
-                [],
-            )
+            label, sentences = rng.choice([english, rng.choice(others)])
+            left, lines = rng.randint(2000, 5000), []
             while left > 0:
                 lines.append(rng.choice(sentences))
                 left -= len(lines[-1].encode())
             record = {
                 "id": number,
+                "label": label,
                 "url": f"https://example.org/{number}",
                 "text": "\n".join(lines),
             }
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
 
 
-def timed(command: Command, kept: Path, rounds: int) -> tuple[float, float, set[bytes]]:
-    """The best time, the peak memory, and the start of each record that was kept."""
-    runs = []
-    for _ in range(rounds):
-        kept.unlink(missing_ok=True)
-        runs.append(run(command))
-    with kept.open("rb") as lines:
-        return min(runs).seconds, min(runs).peak_mib, {line[:20] for line in lines}
+def ids_by_label(path: Path) -> dict[str, set[int]]:
+    found = defaultdict(set)
+    with path.open("rb") as lines:
+        for record in map(orjson.loads, lines):
+            found[record["label"]].add(record["id"])
+    return found
+
+
+def check_kept(path: Path, wanted: dict[str, set[int]]) -> None:
+    """The file must have nearly all the wanted records of each language, and few others."""
+    kept = ids_by_label(path)
+    right = {label: len(kept[label] & ids) for label, ids in wanted.items()}
+    for label, ids in wanted.items():
+        at_least(f"recall of {label} in {path.name}", right[label] / len(ids), 0.98)
+    at_least(f"precision in {path.name}", sum(right.values()) / sum(map(len, kept.values())), 0.97)
 
 
 def filtering(report: Report, folder: Path) -> None:
-    crawl, kept, own, arpa, probing = (
-        folder / it for it in ("crawl", "kept", "own", "m.arpa", "bin")
+    crawl, kept, their_kept, own, arpa, probing = (
+        folder / it for it in ("crawl", "ours", "theirs", "own", "m.arpa", "bin")
     )
     write_crawl(crawl, 500 * 10**6)
     model = nf.WordModel.train(
@@ -88,7 +95,8 @@ def filtering(report: Report, folder: Path) -> None:
     )
     model.save(own)
     model.save(arpa)
-    run([program("build_binary"), arpa, probing])
+    build_binary(arpa, probing)
+    truth = ids_by_label(crawl)
     limit = ["-m", str(own), "--max-perplexity", MAX_PERPLEXITY]
     for job, options, peer, code, rounds in (
         ("by language", ["--keep", "en,fr"], "orjson and eldc", BY_LANGUAGE, 3),
@@ -100,12 +108,17 @@ def filtering(report: Report, folder: Path) -> None:
             1,
         ),
     ):
-        ours, peak, records = timed([NGRAMFAST, "filter", crawl, "-o", kept, *options], kept, 5)
-        loop: Command = [sys.executable, "-c", code, crawl, kept, probing, MAX_PERPLEXITY]
-        theirs, _, their_records = timed(loop, kept, rounds)
-        agree("the records kept", len(records ^ their_records) < 0.15 * len(records), True)
-        size = crawl.stat().st_size / 1e6
-        report.faster(f"`filter` {job}, {size:.0f} MB in {peak:.0f} MiB", ours, peer, theirs, 5)
+        command: Command = [NGRAMFAST, "filter", crawl, "-o", kept, *options]
+        loop: Command = [sys.executable, "-c", code, crawl, their_kept, probing, MAX_PERPLEXITY]
+        runs = [(run_anew(command, kept), run_anew(loop, their_kept)) for _ in range(rounds)]
+        ours, theirs = map(min, zip(*runs, strict=True))
+        wanted = {label: truth[label] for label in ("eng", "fra")}
+        if code == BY_PERPLEXITY:  # KenLM says which of the English records are under the limit.
+            wanted = {"eng": ids_by_label(their_kept)["eng"]}
+        for path in (kept, their_kept):
+            check_kept(path, wanted)
+        name = f"`filter` {job}, {crawl.stat().st_size / 1e6:.0f} MB in {ours.peak_mib:.0f} MiB"
+        report.faster(name, ours.seconds, peer, theirs.seconds, 5)
 
 
 def columns(report: Report) -> None:
@@ -113,9 +126,10 @@ def columns(report: Report) -> None:
     texts = [text.encode().decode() for _, text in random.Random(0).sample(rows, len(rows)) * 5]
     # Making a column from the same strings would leave UTF-8 copies in them.
     array, series = (make([f"{text} "[:-1] for text in texts]) for make in (pa.array, pl.Series))
-    agree("answers", detect(array), detect(texts))
     for threads in (1, 2):
         calls = [partial(detect, column, threads) for column in (array, series, texts)]
+        for call in calls[:2]:
+            agree("answers", call(), detect(texts))
         *times, base = (seconds / len(texts) for seconds in race(*calls, rounds=9))
         for name, seconds in zip(("an Arrow array", "a Polars series"), times, strict=True):
             report.faster(

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import ngramfast as nf
-from benches.harness import DATA, Report, agree, corpus, race
+from benches.harness import DATA, Each, Report, agree, corpus, race
 
 K = 5
 QUERIES = 100_000
@@ -54,23 +54,15 @@ def queries() -> list[str]:
     return random.Random(0).sample(starts, QUERIES)
 
 
-def ask_all(predict: Callable[[str], object], texts: list[str]) -> Callable[[], None]:
-    def ask() -> None:
-        for text in texts:
-            predict(text)
-
-    return ask
-
-
 def main() -> None:
     report, texts = Report(), queries()
     small = nf.WordModel.train(sorted((DATA / "hc" / "train").glob("*.gz")))
     large = nf.WordModel.train(corpus("large.txt"))
     for name, model in (("3.6 M words", small), ("17.7 M words", large)):
-        peer = dict_predictor(model)
-        agree("predictions", [model.predict(text) for text in texts], list(map(peer, texts)))
+        jobs = Each(model.predict, texts), Each(dict_predictor(model), texts)
+        agree("predictions", *(job.answer() for job in jobs))
         gc.collect()
-        ours, theirs = race(ask_all(model.predict, texts), ask_all(peer, texts))
+        ours, theirs = race(*jobs)
         report.faster(f"`predict`, model of {name}", ours / QUERIES, "dict", theirs / QUERIES, 2)
 
     with tempfile.TemporaryDirectory() as folder:

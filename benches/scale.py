@@ -6,22 +6,20 @@
 """
 
 import argparse
-import os
 import shutil
 import tempfile
 import threading
 from pathlib import Path
 
 import ngramfast as nf
-from benches.harness import NGRAMFAST, Report, Run, agree, corpus, run
+from benches.harness import NGRAMFAST, Report, Run, agree, clear, corpus, run
 from benches.kenlm_programs import arpa_sizes, lmplz
 from benches.phrases import shuffled
 
 
 def train(text: Path, memory: str, output: Path, *options: str) -> tuple[Run, float]:
     """The run, and the most disk space in GB that it took, its output included."""
-    output.unlink(missing_ok=True)
-    os.sync()
+    clear(output)
     free, done = [shutil.disk_usage(output.parent).free], threading.Event()
 
     def watch() -> None:
@@ -43,7 +41,6 @@ def beside_lmplz(
     arpa = folder / "model.arpa"
     ours, _ = train(text, memory, arpa, "--smoothing", "kneser-ney", "--prune", "0")
     sizes = arpa_sizes(arpa)
-    arpa.unlink()
     theirs = lmplz(text, 4, False, arpa, memory)
     agree("numbers of n-grams", sizes, arpa_sizes(arpa))
     arpa.unlink()
