@@ -33,7 +33,8 @@ def with_numpy(path: Path) -> tuple[int, float]:
     text = " " + path.read_bytes().decode()
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     size = int(codes.max()) + 1
-    if size > 2048:  # A table by code point would be too large, so number the characters.
+    # Number the characters if a table by code point would be large, or larger than the text.
+    if size > 2048 or size**2 > len(codes):
         present = np.zeros(size, bool)
         present[codes] = True
         codes, size = (np.cumsum(present, dtype=np.uint32) - 1)[codes], int(present.sum())

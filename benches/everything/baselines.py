@@ -5,12 +5,19 @@ import heapq
 import itertools
 import random
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 import ngramfast as nf
 
-WORD = re.compile(r"\w+(?:'\w+)*")
+# Each Han or kana character is a token. Other words are runs of letters, digits and marks; `\w`
+# lacks the marks. Those beyond U+FFFF are left out, or `re` would try them one range at a time.
+HAN = "[\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
+LETTERS = re.sub(
+    HAN, "", "".join(c for c in map(chr, range(1 << 16)) if unicodedata.category(c)[0] in "LMN")
+)
+WORD = re.compile(f"[{LETTERS}]+(?:'[{LETTERS}]+)*|{HAN}")
 
 
 def tokenize(text: str) -> list[list[str]]:
