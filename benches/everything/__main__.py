@@ -3,6 +3,7 @@
     python -m benches.everything [PATTERN] [--chart FILE]
 
 The peer is timed on the first two sizes. Growth is the time for the third over that for the second.
+Answers are checked on the second. A peer that is a program is also set beside our command.
 """
 
 import argparse
@@ -15,25 +16,27 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from benches.everything.cases import CASES, Calls, Case
+from benches.everything.calls import Answers, Calls
+from benches.everything.cases import CASES, PROGRAMS, Case
 from benches.everything.inputs import SIZES, Text
-from benches.harness import NGRAMFAST, duration, race
+from benches.harness import NGRAMFAST, Fresh, Job, duration, race, start
 
 # Sorting, and leaving the processor's caches, may cost this much more than the tenfold input.
 MAX_GROWTH = 20
 
 
-def best(call: Callable[[], object], text: Text) -> float:
+def best(job: Job, text: Text) -> float:
     """The best of as many runs as fit in a moment. Each writes a file that does not exist yet."""
     times: list[float] = []
     begun = time.perf_counter()
     while len(times) < 2 or (time.perf_counter() - begun < 0.25 and len(times) < 100):
         for output in text.folder.glob("output*"):
             output.unlink()
-        times += race(call, rounds=1)
+        times += race(job, rounds=1)
     return min(times)
 
 
@@ -47,27 +50,47 @@ def server() -> Iterator[int]:
             process.terminate()
 
 
-def interfaces(calls: Calls, port: int) -> dict[str, Callable[[], object] | None]:
-    def command() -> None:
-        with open(calls.stdin or "/dev/null", "rb") as stdin:  # noqa: PTH123
-            streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            subprocess.check_call([NGRAMFAST, *map(str, calls.command)], stdin=stdin, **streams)  # type: ignore[arg-type]
-
+def interfaces(calls: Calls, port: int) -> dict[str, Job | None]:
     method, fields = calls.http or ("", {})
     body = json.dumps(fields, ensure_ascii=False).encode()
     connection = http.client.HTTPConnection("127.0.0.1", port)
 
-    def request() -> None:
+    def request() -> bytes:
         connection.request("POST", f"/api/{method}", body)
         response = connection.getresponse()
-        if not response.read() or response.status != 200:
+        if response.status != 200:
             sys.exit(f"/api/{method} answered {response.status}")
+        return response.read()
 
     return {
         "Python": calls.python,
-        "CLI": command if calls.command else None,
+        "CLI": start([NGRAMFAST, *calls.command], calls.stdin) if calls.command else None,
         "HTTP": request if calls.http else None,
     }
+
+
+def answers(calls: Calls, peer: Job | None, text: Text, port: int) -> Answers:
+    """Do each job once, untimed, and keep what comes of it."""
+    jobs = interfaces(calls, port)  # The timed ones must not inherit a connection gone idle.
+
+    def printed() -> list[str]:
+        given = calls.stdin.read_bytes() if calls.stdin else b""
+        command = [str(it) for it in (NGRAMFAST, *calls.command)]
+        done = subprocess.run(command, input=given, check=True, capture_output=True)
+        return done.stdout.decode().split("\n")[:-1]
+
+    def answer(name: str, job: Job | None) -> Any:
+        result = job.answer() if isinstance(job, Fresh) else job() if job else None
+        for output in text.folder.glob("output*"):
+            return output.rename(output.with_stem(name))
+        return result
+
+    return Answers(
+        answer("python", jobs["Python"]),
+        answer("cli", printed if calls.command else None),
+        json.loads(answer("http", jobs["HTTP"]) or "null"),
+        answer("peer", peer),
+    )
 
 
 def measure(case: Case, texts: list[Text], port: int) -> dict[str, list[float]]:
@@ -76,9 +99,11 @@ def measure(case: Case, texts: list[Text], port: int) -> dict[str, list[float]]:
     for text in texts:
         calls = case.prepare(text)
         peer = None if text is texts[-1] else calls.baseline()
-        for name, call in (interfaces(calls, port) | {"peer": peer}).items():
-            if call is not None:
-                times.setdefault(name, []).append(best(call, text))
+        if text is texts[1]:
+            calls.check(answers(calls, peer, text, port))
+        for name, job in (interfaces(calls, port) | {"peer": peer}).items():
+            if job is not None:
+                times.setdefault(name, []).append(best(job, text))
     if growth(times) > MAX_GROWTH:
         # Both sides may be timed with something of Python's that grows so.
         times["peer"].append(best(calls.baseline(), texts[-1]))
@@ -88,6 +113,24 @@ def measure(case: Case, texts: list[Text], port: int) -> dict[str, list[float]]:
 def growth(times: dict[str, list[float]]) -> float:
     """The most that any of our interfaces slows down from the second size to the third."""
     return max(it[2] / it[1] for name, it in times.items() if name != "peer")
+
+
+def marked(ratio: float) -> str:
+    return f"{ratio:.1f}" if ratio >= 1 else f"**{ratio:.2f}**"
+
+
+def compare(
+    case: Case, times: dict[str, list[float]], size: int, bare: float
+) -> tuple[str, float, bool]:
+    """The cell for one size, the ratio of like to like, and whether we are fast enough."""
+    theirs = times["peer"][size]
+    ratio = theirs / (times.get("Python") or times["CLI"])[size]
+    if case.peer not in PROGRAMS:
+        return marked(ratio), ratio, ratio >= 1
+    whole = theirs / times["CLI"][size]
+    # No command in Python can beat a program that ends before a bare interpreter would.
+    met = ratio >= 1 and (whole >= 1 or theirs < bare)
+    return f"{marked(ratio)} (CLI {marked(whole)})", whole, met
 
 
 def chart(ratios: dict[str, float], path: Path) -> None:
@@ -111,6 +154,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path)
     args, ratios, missed = parser.parse_args(), {}, False
     warnings.simplefilter("ignore", UserWarning)
+    (bare,) = race(start([sys.executable, "-c", "pass"]), rounds=20)
     print("| Feature | Input | Python | CLI | HTTP | Growth | Peer | Faster, 1 kB | Faster, 1 MB |")
     print("|---" * 9 + "|")
     with server() as port:
@@ -120,17 +164,17 @@ def main() -> None:
                     Text(case.language, case.form, SIZES[it], Path(folder, it)) for it in SIZES
                 ]
                 times = measure(case, texts, port)
-            peer = times.pop("peer")
-            own = times.get("Python") or times["CLI"]
-            tiny, usual, *_ = (theirs / ours for theirs, ours in zip(peer, own, strict=False))
+            faster, (_, usual), met = zip(
+                *(compare(case, times, size, bare) for size in (0, 1)), strict=True
+            )
+            peer = times["peer"]
             name = case.language if case.form == "plain" else case.form
             ratios[f"{case.feature}, {name} ({case.peer})"] = usual
-            missed |= min(tiny, usual) < 1 or growth(times) > max(MAX_GROWTH, peer[-1] / peer[1])
+            missed |= not all(met) or growth(times) > max(MAX_GROWTH, peer[-1] / peer[1])
             cells = [
                 " / ".join(map(duration, times.get(it, []))) for it in ("Python", "CLI", "HTTP")
             ]
-            marked = [f"{it:.1f}" if it >= 1 else f"**{it:.2f}**" for it in (tiny, usual)]
-            row = [case.feature, name, *cells, f"{growth(times):.0f}", case.peer, *marked]
+            row = [case.feature, name, *cells, f"{growth(times):.0f}", case.peer, *faster]
             print("|", " | ".join(row), "|", flush=True)
     if args.chart:
         chart(ratios, args.chart)
