@@ -29,15 +29,15 @@ from benches.harness import NGRAMFAST, Fresh, Job, duration, race, start
 MAX_GROWTH = 20
 
 
-def best(job: Job, text: Text) -> float:
-    """The best of as many runs as fit in a moment. Each writes a file that does not exist yet."""
+def tries(job: Job, text: Text, most: int = 100) -> list[float]:
+    """The times of as many runs as fit in a moment. Each writes a file that does not exist yet."""
     times: list[float] = []
     begun = time.perf_counter()
-    while len(times) < 2 or (time.perf_counter() - begun < 0.25 and len(times) < 100):
+    while len(times) < 3 or (time.perf_counter() - begun < 0.25 and len(times) < most):
         for output in text.folder.glob("output*"):
             output.unlink()
         times += race(job, rounds=1)
-    return min(times)
+    return times
 
 
 @contextlib.contextmanager
@@ -101,12 +101,15 @@ def measure(case: Case, texts: list[Text], port: int) -> dict[str, list[float]]:
         peer = None if text is texts[-1] else calls.baseline()
         if text is texts[1]:
             calls.check(answers(calls, peer, text, port))
-        for name, job in (interfaces(calls, port) | {"peer": peer}).items():
+        theirs = [] if peer is None else tries(peer, text)
+        times.setdefault("peer", []).extend(sorted(theirs)[:1])
+        for name, job in interfaces(calls, port).items():
             if job is not None:
-                times.setdefault(name, []).append(best(job, text))
+                # The faster side must not get more tries as well.
+                times.setdefault(name, []).append(min(tries(job, text, len(theirs))))
     if growth(times) > MAX_GROWTH:
         # Both sides may be timed with something of Python's that grows so.
-        times["peer"].append(best(calls.baseline(), texts[-1]))
+        times["peer"].append(min(tries(calls.baseline(), texts[-1])))
     return times
 
 

@@ -34,7 +34,7 @@ CASES = [
     ),
     Case("Rank each line", "fastText", languages.rank, "all languages"),
     Case("Spans", "pycld2", languages.spans, "Russian"),
-    Case("Train a detector", "Counter", languages.train_detector, "all languages"),
+    Case("Train a detector", "Counter", languages.train_detector, "Russian"),
     Case("Filter escaped JSON", "orjson, eldc", languages.filter_records, "Russian"),
     *(Case("Guess", "NumPy", languages.guess, language) for language in ("Arabic", "Hindi")),
     Case("List bigrams", "Counter", languages.bigrams, "Chinese"),

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import math
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -117,7 +118,7 @@ def train_detector(t: Text) -> Calls:
     def check(got: Answers) -> None:
         # The halves are alike but for their rare words, and a label models only its main script.
         a, b = (
-            {word for word in it.read_text().lower().split() if word.isascii() and word.isalpha()}
+            {word for word in it.read_text().lower().split() if re.fullmatch("[а-я]+", word)}
             for it in paths
         )
         words, labels = [*(a - b), *(b - a)], ["a"] * len(a - b) + ["b"] * len(b - a)
