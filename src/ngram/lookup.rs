@@ -7,12 +7,21 @@
 use std::hint::select_unpredictable;
 
 use super::Trie;
+use super::picks::Picks;
 use super::shortcuts::SHORTCUTS_FROM;
 use crate::hardware::with_wide_vectors;
 
 /// Stands for an n-gram that the trie lacks.
 pub const ABSENT: usize = usize::MAX;
 const BATCH: usize = 128;
+
+/// Some of the places in a batch.
+type Places = Picks<u8, BATCH>;
+
+#[inline(always)]
+fn each(places: &Places) -> impl Iterator<Item = usize> {
+    places.iter().map(|&place| usize::from(place) % BATCH)
+}
 
 impl Trie {
     /// Replaces each of `nodes`, at `depth`, by its follower with the matching one of `ids`.
@@ -52,15 +61,17 @@ impl Trie {
             let count = siblings.end - siblings.start;
             (*node, *len) =
                 (select_unpredictable(count == 0, ABSENT, siblings.start), count as u32);
-            large.push_if(at, count >= SHORTCUTS_FROM);
-            open.push_if(at, count > usize::from(SURE));
+            large.push_if(at as u8, count >= SHORTCUTS_FROM);
+            open.push_if(at as u8, count > usize::from(SURE));
         }
         let mut entries = [0; BATCH];
-        for (at, entry) in large.iter().zip(&mut entries) {
+        for (at, entry) in each(&large).zip(&mut entries) {
             *entry = shortcuts.entry(&(nodes[at]..nodes[at] + lens[at] as usize), ids[at]);
         }
-        entries[..large.len].iter().for_each(|&entry| shortcuts.table.in_bursts().prefetch(entry));
-        for (at, &entry) in large.iter().zip(&entries) {
+        entries[..large.len()]
+            .iter()
+            .for_each(|&entry| shortcuts.table.in_bursts().prefetch(entry));
+        for (at, &entry) in each(&large).zip(&entries) {
             let few = shortcuts.share(nodes[at]..nodes[at] + lens[at] as usize, entry);
             (nodes[at], lens[at]) = (few.start, few.end.saturating_sub(few.start) as u32);
         }
@@ -68,51 +79,27 @@ impl Trie {
             #[inline(always)]
             |below| {
                 let mut long = Places::new();
-                for at in open.iter() {
-                    long.push_if(at, lens[at] as usize > below.at_once());
+                for at in each(&open) {
+                    long.push_if(at as u8, lens[at] as usize > below.at_once());
                 }
                 // Long ranges are halved in step, since a loop for each would be mispredicted.
-                while long.len > 0 {
+                while !long.is_empty() {
                     let middle = |at: usize| nodes[at] + lens[at] as usize / 2;
-                    long.iter().for_each(|at| below.prefetch(middle(at)));
-                    for at in std::mem::replace(&mut long, Places::new()).iter() {
+                    each(&long).for_each(|at| below.prefetch(middle(at)));
+                    for at in each(&std::mem::replace(&mut long, Places::new())) {
                         let half = below.halve(nodes[at], lens[at] as usize, ids[at]);
                         (nodes[at], lens[at]) = (half.0, half.1 as u32);
-                        long.push_if(at, half.1 > below.at_once());
+                        long.push_if(at as u8, half.1 > below.at_once());
                     }
                 }
-                for at in open.iter() {
+                for at in each(&open) {
                     below.prefetch_range(nodes[at], lens[at] as usize);
                 }
-                for at in open.iter() {
+                for at in each(&open) {
                     let few = nodes[at]..nodes[at] + lens[at] as usize;
                     nodes[at] = below.find(few, ids[at]).unwrap_or(ABSENT);
                 }
             },
         );
-    }
-}
-
-/// Some of the places in a batch, collected without a branch.
-struct Places {
-    places: [u8; BATCH],
-    len: usize,
-}
-
-impl Places {
-    #[inline(always)]
-    fn new() -> Self {
-        Self { places: [0; BATCH], len: 0 }
-    }
-
-    #[inline(always)]
-    fn push_if(&mut self, place: usize, wanted: bool) {
-        self.places[self.len % BATCH] = place as u8;
-        self.len += usize::from(wanted);
-    }
-
-    #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        self.places[..self.len].iter().map(|&place| usize::from(place) % BATCH)
     }
 }

@@ -1,7 +1,7 @@
 //! A list that hot loops fill without a branch.
 
 use std::mem::MaybeUninit;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 /// Up to `N` items, on the stack. Making one costs nothing, however large `N` is.
 pub struct Picks<T, const N: usize> {
@@ -36,5 +36,13 @@ impl<T, const N: usize> Deref for Picks<T, N> {
     fn deref(&self) -> &[T] {
         // SAFETY: `len` passes an item only once it has been written.
         unsafe { std::slice::from_raw_parts(self.items.as_ptr().cast(), self.len) }
+    }
+}
+
+impl<T, const N: usize> DerefMut for Picks<T, N> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for `deref`.
+        unsafe { std::slice::from_raw_parts_mut(self.items.as_mut_ptr().cast(), self.len) }
     }
 }

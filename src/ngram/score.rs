@@ -71,17 +71,20 @@ impl Trie {
         scores: &mut Vec<Scored>,
     ) {
         // By position: its id, its longest n-gram so far with the depth, and the back-off from that.
-        let (mut own, mut longest) = ([restart; BLOCK], [0; BLOCK]);
+        let (mut own, mut longest) = ([restart; BLOCK], Picks::<usize, BLOCK>::new());
         let (mut depths, mut backoffs) = ([0_u8; BLOCK], [0.0_f32; BLOCK]);
         own[..ids.len()].copy_from_slice(ids);
         // The n-grams of the current depth.
         let mut found = Nodes::new();
         for (at, &id) in ids.iter().enumerate() {
-            longest[at] = id as usize;
+            longest.push_if(id as usize, true);
             found.push_if(Node::new(id as usize, at), id != unseen);
         }
         let (mut asked, mut wanted) = ([0; BLOCK], [0; BLOCK]);
         for (depth, level) in self.levels[..self.order() - 1].iter().enumerate() {
+            if found.is_empty() {
+                break;
+            }
             // Counting leaves no n-gram without its suffix, though an ARPA file may.
             let least = if level.counts.is_empty() { 0 } else { depth as u8 };
             let (mut contexts, mut failed) = (Nodes::new(), Nodes::new());

@@ -19,7 +19,12 @@ impl Default for WordList {
 impl WordList {
     /// Room for about `bytes` of text.
     pub fn with_capacity(bytes: usize) -> Self {
-        let mut bounds = Vec::with_capacity(bytes / 4 + 4);
+        Self::with_room(bytes, bytes / 4)
+    }
+
+    /// Room for so many `bytes`, in so many `words`.
+    pub fn with_room(bytes: usize, words: usize) -> Self {
+        let mut bounds = Vec::with_capacity(words + 4);
         bounds.push(0);
         Self { text: Vec::with_capacity(bytes + 24), bounds }
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
 
 use super::convert::{Count, Text};
 use super::job::Call;
@@ -75,10 +76,18 @@ impl PyBigramModel {
 
     /// The `top` commonest bigrams with their counts, or all of them.
     #[pyo3(signature = (top = None))]
-    fn most_common(&self, py: Python<'_>, top: Option<Count>) -> Vec<(String, u64)> {
-        let top = top.map_or(usize::MAX, |top| top.0);
-        let entries = py.detach(|| self.0.most_common()).into_iter().take(top);
-        entries.map(|(bigram, count)| (spelled(bigram), count)).collect()
+    fn most_common<'py>(
+        &self,
+        py: Python<'py>,
+        top: Option<Count>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (top, mut spelling) = (top.map_or(usize::MAX, |top| top.0), String::new());
+        let entry = |(bigram, count): (Bigram, u64)| {
+            spelling.clear();
+            spelling.extend(bigram);
+            (PyString::new(py, &spelling), count)
+        };
+        PyList::new(py, py.detach(|| self.0.most_common()).into_iter().take(top).map(entry))
     }
 
     /// The probability of the bigram's second character after its first.

@@ -9,7 +9,7 @@ use std::mem::MaybeUninit;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::column::{Batch, Column, Copies};
+use super::column::{Batch, Column, Copies, join};
 use super::convert::Threads;
 use crate::detect::{excerpt, read_excerpt_of};
 
@@ -96,13 +96,11 @@ struct Excerpts {
     lengths: Vec<usize>,
 }
 
-impl Default for Excerpts {
-    fn default() -> Self {
+impl Copies for Excerpts {
+    fn new() -> Self {
         Self { codes: Vec::with_capacity(1 << 15), lengths: Vec::new() }
     }
-}
 
-impl Copies for Excerpts {
     #[inline]
     fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<()> {
         let start = self.codes.len();
@@ -134,6 +132,6 @@ pub fn map_excerpts<R: Send>(
         }
     };
     let mut answers = Vec::new();
-    Column::map(texts, threads, Vec::new, answer, |some: Vec<_>| answers.extend(some))?;
+    Column::map(texts, threads, Vec::new, answer, |some| join(&mut answers, some))?;
     Ok(answers)
 }

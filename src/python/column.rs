@@ -9,6 +9,7 @@ use std::time::Instant;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyIterator, PyList, PyString};
+use smallvec::SmallVec;
 
 use super::arrow::{Chunk, Chunks};
 use super::convert::{Text, Threads, iterate};
@@ -24,7 +25,10 @@ const BRIEF: usize = 1 << 12;
 const MOST_READY: usize = 128;
 
 /// Copies of Python strings, which threads can read without the GIL.
-pub trait Copies: Default {
+pub trait Copies {
+    /// None yet, with room for a brief list.
+    fn new() -> Self;
+
     /// Adds a copy.
     fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<()>;
 
@@ -33,8 +37,18 @@ pub trait Copies: Default {
 }
 
 impl Copies for WordList {
+    fn new() -> Self {
+        Self::with_room(BRIEF, 64)
+    }
+
     fn add(&mut self, text: &Bound<'_, PyString>) -> PyResult<()> {
-        text.extract().map(|text: Text<'_>| self.push(&text))
+        // Borrowing the UTF-8 would leave a copy in each string, and so double a corpus in memory.
+        match text.encode_utf8() {
+            // SAFETY: these bytes come from Python's strict UTF-8 encoder.
+            Ok(bytes) => self.push(unsafe { str::from_utf8_unchecked(bytes.as_bytes()) }),
+            Err(_) => self.push(&text.extract::<Text<'_>>()?),
+        }
+        Ok(())
     }
 
     fn size(&self) -> usize {
@@ -52,7 +66,7 @@ pub enum Batch<C> {
 
 impl Batch<WordList> {
     /// Each value, unless it is missing.
-    pub fn texts(&self) -> Vec<Option<Cow<'_, str>>> {
+    pub fn texts(&self) -> SmallVec<[Option<Cow<'_, str>>; 16]> {
         match self {
             Self::Copied(texts, present) => {
                 let mut texts = texts.iter().map(Cow::Borrowed);
@@ -175,13 +189,18 @@ impl Column {
     }
 }
 
+/// Adds the answers for a batch to `all`. The first batch is often the only one, so is not copied.
+pub fn join<T>(all: &mut Vec<T>, some: Vec<T>) {
+    if all.is_empty() { *all = some } else { all.extend(some) }
+}
+
 /// The next batch, if any text is left. An iterator that ends is taken away.
 fn copy<C: Copies>(
     py: Python<'_>,
     iterator: &mut Option<Py<PyIterator>>,
 ) -> PyResult<Option<Batch<C>>> {
     let Some(mut texts) = iterator.take().map(|it| it.into_bound(py)) else { return Ok(None) };
-    let (mut copies, mut present) = (C::default(), Vec::with_capacity(FULL[1]));
+    let (mut copies, mut present) = (C::new(), Vec::with_capacity(FULL[1]));
     while let Some(value) = texts.next().transpose()? {
         let text = value.cast::<PyString>();
         present.push(text.is_ok());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use super::column::{Batch, Column};
+use super::column::{Batch, Column, join};
 use super::convert::{Paths, Text, Threads, warn};
 use super::job::Call;
 use super::results::{PyEvaluation, PyMeasurement};
@@ -40,22 +40,35 @@ pub fn score_files(
 }
 
 impl PyWordModel {
-    /// Passes the totals of `texts` to `keep`, in order and a batch at a time.
-    fn totals(
+    /// Passes what `figure` makes of the totals of each of `texts` to `keep`, a batch at a time.
+    fn totals<R: Send>(
         &self,
         texts: &Bound<'_, PyAny>,
         threads: Option<Threads>,
         ends: Ends,
-        keep: impl FnMut(Vec<Option<Totals>>) + Send,
+        figure: impl Fn(Totals) -> Option<R> + Sync,
+        keep: impl FnMut(Vec<Option<R>>) + Send,
     ) -> PyResult<()> {
         let scorer = self.model.scorer()?;
         let score = |scoring: &mut Scoring<'_>, batch: Batch<WordList>| {
             let texts = batch.texts();
             let mut totals =
                 scoring.totals(texts.iter().flatten().map(|it| &**it), ends).into_iter();
-            texts.iter().map(|text| text.as_ref().and_then(|_| totals.next())).collect()
+            texts.iter().map(|text| text.as_ref().and_then(|_| figure(totals.next()?))).collect()
         };
         Column::map(texts, threads, || scorer.start(), score, keep)
+    }
+
+    /// All those figures.
+    fn figures(
+        &self,
+        texts: &Bound<'_, PyAny>,
+        threads: Option<Threads>,
+        ends: Ends,
+        figure: impl Fn(Totals) -> Option<f64> + Sync,
+    ) -> PyResult<Vec<Option<f64>>> {
+        let mut all = Vec::new();
+        self.totals(texts, threads, ends, figure, |some| join(&mut all, some)).map(|()| all)
     }
 }
 
@@ -79,11 +92,7 @@ impl PyWordModel {
         bos: bool,
         eos: bool,
     ) -> PyResult<Vec<Option<f64>>> {
-        let mut scores = Vec::new();
-        self.totals(texts, threads, Ends { bos, eos }, |totals| {
-            scores.extend(totals.iter().map(|it| it.map(|it| it.log10_prob)));
-        })?;
-        Ok(scores)
+        self.figures(texts, threads, Ends { bos, eos }, |totals| Some(totals.log10_prob))
     }
 
     /// The perplexity of each of `texts`; `None` for one that is missing or has no words.
@@ -94,12 +103,9 @@ impl PyWordModel {
         threads: Option<Threads>,
         include_unknown: bool,
     ) -> PyResult<Vec<Option<f64>>> {
-        let mut perplexities = Vec::new();
-        self.totals(texts, threads, Ends::BOTH, |totals| {
-            let totals = totals.into_iter().map(|it| it.filter(Totals::has_words));
-            perplexities.extend(totals.map(|it| it.map(|it| it.perplexity(include_unknown))));
-        })?;
-        Ok(perplexities)
+        self.figures(texts, threads, Ends::BOTH, |totals| {
+            totals.has_words().then(|| totals.perplexity(include_unknown))
+        })
     }
 
     /// (token, log10 probability, n-gram order, is unknown) for each word and sentence end.
@@ -131,7 +137,7 @@ impl PyWordModel {
             texts.clone()
         };
         let mut sum = Totals::default();
-        self.totals(&texts, threads, Ends::BOTH, |totals| {
+        self.totals(&texts, threads, Ends::BOTH, Some, |totals| {
             sum = Totals::of_words([sum].into_iter().chain(totals.into_iter().flatten()));
         })?;
         Ok(PyMeasurement(sum.expect_words()?))

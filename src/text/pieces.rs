@@ -128,7 +128,9 @@ impl Edges<'_> {
             if self.next_block >= self.bytes.len() {
                 return self.bytes.len();
             }
-            let spaces = spaces(&self.bytes[self.next_block..]);
+            // Reading some bytes again is quicker than padding the last block.
+            let start = self.next_block.min(self.bytes.len().saturating_sub(BLOCK));
+            let spaces = !(!spaces(&self.bytes[start..]) >> (self.next_block - start));
             self.bits = spaces ^ (spaces << 1 | self.after_space);
             self.after_space = spaces >> (BLOCK - 1);
             self.next_block += BLOCK;

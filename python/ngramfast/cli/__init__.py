@@ -5,6 +5,7 @@ for is imported, because start-up is most of the time that a small job takes.
 """
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -64,6 +65,9 @@ def dispatch(arguments: list[str]) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
+    if arguments is None:
+        # The process is ours, so spare it searching the imported modules for garbage at exit.
+        gc.freeze()
     if not sys.stdout:
         note("standard output is closed; send it to /dev/null instead")
         return 1
