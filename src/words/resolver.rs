@@ -127,7 +127,7 @@ impl<'a> Resolver<'a> {
         let (mut ids, pieces) = (Vec::with_capacity(words.len() + 1), words.iter());
         let pieces = pieces.map(|word| (Gap::Space, word.clone()));
         let whole = |word: &str, emit: &mut dyn FnMut(Token<'_>)| emit(Token::Word(word));
-        self.cache.expect(text.len(), MAX_ENTRIES);
+        self.cache.expect(text.len(), MAX_ENTRIES.min(2 * self.vocab.len()));
         self.cache.translate_pieces::<true>(
             text,
             pieces,

@@ -1,5 +1,7 @@
 //! Reads an ARPA file, in the forms that the common toolkits write.
 
+use std::sync::Mutex;
+
 use super::entries::{Lines, Section, Tally, Weights};
 use super::levels::{Grams, NextLevel, adopt, duplicate, place};
 use super::sections::Sections;
@@ -51,12 +53,14 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
     close(&mut sections, 1, tally)?;
     let (vocab, first) = first_level(words, weights, section(1), &mut notes)?;
     let mut trie = Trie::new(vec![first], job)?;
+    // Every order has the same words, so the threads' caches are handed on.
+    let idle = Mutex::new(Vec::new());
     for order in 2..=declared.len() {
         let (mut next, mut tally) = (NextLevel::below(&trie), Tally::default());
         job.stage("reading", declared[order - 1]);
-        job.pipeline(
+        let resolvers = job.pipeline(
             sections.blocks(),
-            |_| Resolver::new(&vocab),
+            |_| idle.lock().unwrap().pop().unwrap_or_else(|| Resolver::new(&vocab)),
             |resolver, mut block| {
                 let Lines { words, weights, tally } = section(order).parse(&mut block)?;
                 let mut ids = resolver.add_words(&block.text, &words);
@@ -82,9 +86,11 @@ pub fn read(input: Input<'_>, job: &Job<'_>) -> Result<(Vocab, Trie, Vec<String>
                 Ok(())
             },
         )?;
+        idle.lock().unwrap().extend(resolvers);
         close(&mut sections, order, tally)?;
         trie = next.finish(trie, section(order).is_last, &file, job)?;
     }
+    drop(idle);
     // Reading on to the end lets a compressed file's checksum be checked.
     while sections.heading()?.is_some() {}
     if !orphans.is_empty() {
