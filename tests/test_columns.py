@@ -1,6 +1,7 @@
 """The batch calls take lists, iterators, arrays, series and Arrow data, with missing values."""
 
 import gc
+import sys
 
 import pytest
 from hypothesis import given
@@ -123,3 +124,23 @@ def test_a_failed_export_is_raised():
 
     with pytest.raises(ConnectionError):
         nf.Detector().detect_many(Remote())
+
+
+@pytest.mark.parametrize("bundled", [False, True])
+def test_brief_and_long_lists_score_alike(bundled):
+    texts = ["Thanks for the tea. See you!", "zxqy for the zxqy", "", "tea <unk> the", "the tea"]
+    model = nf.WordModel.english()
+    if not bundled:
+        with pytest.warns(UserWarning, match="discounts"):
+            model = nf.WordModel.train_texts(texts[:1], prune=0, smoothing="kneser-ney")
+    expected = [sum(it[1] for it in model.word_scores(text)) for text in texts]
+    for repeats in (1, 60, 2000):
+        assert model.score_many(texts * repeats) == pytest.approx(expected * repeats)
+
+
+def test_the_strings_of_a_column_do_not_grow():
+    texts = [f"Чай {number}" for number in range(3)]
+    sizes = list(map(sys.getsizeof, texts))
+    nf.WordModel.train_texts(texts)
+    nf.WordModel.english().score_many(texts)
+    assert list(map(sys.getsizeof, texts)) == sizes

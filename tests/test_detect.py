@@ -246,3 +246,24 @@ def test_a_subclass_of_str_is_read_as_it_is_stored():
             return FRENCH
 
     assert nf.detect(Odd(ENGLISH * 10_000)) == "en"
+
+
+@pytest.mark.parametrize("languages", [None, ["en", "de", "ru", "uk", "hi"]])
+def test_a_single_word_gets_the_answer_of_its_ranking(languages):
+    chosen = nf.Detector(languages)
+    texts = [*SENTENCES.values(), (ROOT / "examples/messages.txt").read_text()]
+    words = {word for text in texts for word in text.split()}
+    words |= {unicodedata.normalize("NFD", word.upper()) for word in words}
+    words |= {a + b for a in "abcdeноप" for b in ["", *"aeiouyаеिे\u0301"]}
+    for shape in ["{}", "{}.", "({})", ".{}", "#{}", "{}2", "{} ", "(^{}^)", "\u0301{}", "{0}.{0}"]:
+        texts = list(map(shape.format, words))
+        assert chosen.detect_many(texts) == [it[0][0] for it in chosen.rank_many(texts)]
+
+
+def test_doubled_angle_brackets_are_quotation_marks():
+    assert detector.detect_many(["<<Bonjour le monde>>", "<<Guten Morgen>>"]) == ["fr", "de"]
+
+
+@pytest.mark.parametrize("length", range(765, 772))
+def test_texts_on_the_stack_and_on_the_heap(length):
+    assert nf.detect(RUSSIAN.strip().rjust(length)) == "ru"

@@ -172,3 +172,7 @@ def test_a_table_with_a_damaged_first_line_is_not_counted_as_text(tmp_path, writ
     damaged = write("damaged", (tmp_path / "table").read_bytes().replace(b" ", "\xa0".encode(), 1))
     with pytest.raises(ValueError, match="damaged:1: the table is damaged"):
         nf.BigramModel.from_file(damaged)
+
+
+def test_lz4_is_named(refusal, write):
+    assert "lz4cat" in refusal("detect", write("text.lz4", b"\x04\x22\x4d\x18\x64\x40\xa7tea"))

@@ -217,3 +217,39 @@ def test_unknown_words_are_not_taken_for_ordinary_text(cli):
 
 def test_a_first_record_that_is_cut_short_is_only_rejected(cli):
     assert cli("filter", "--keep=en", stdin='[{"text": "cut\n' + record(ENGLISH)).stdout
+
+
+@pytest.mark.parametrize("option", ["-o", "--rejected"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "a.txt b.txt",
+        "en.txt fr.txt",
+        "part-09.txt part-10.txt",
+        "austen.txt Bible.txt carroll.txt",
+        "crawl-1.jsonl.gz crawl-2.jsonl.gz crawl-3.jsonl.gz",
+    ],
+)
+def test_a_pattern_after_an_output_option_costs_no_file(refusal, write, option, names):
+    paths = [write(name, record(FRENCH)) for name in names.split()]
+    before = paths[0].read_bytes()
+    assert "name it after them" in refusal("filter", "--keep", "en", option, *names.split())
+    assert paths[0].read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "b.txt -o a.txt",
+        "-o clean.txt crawl.txt",
+        "-o clean.txt in.txt",
+        "-o clean.txt crawl-1.txt crawl-2.txt",
+        "-o out.txt a.txt b.txt",
+        "-o a.out b.txt c.txt",
+    ],
+)
+def test_an_earlier_output_is_replaced(cli, write, arguments):
+    words = arguments.split()
+    paths = {name: write(name, f"{FRENCH}\n") for name in words if name != "-o"}
+    cli("filter", "--keep", "en", *words)
+    assert paths[words[words.index("-o") + 1]].read_bytes() == b""
