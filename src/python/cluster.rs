@@ -9,6 +9,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyIterator};
 
 use super::convert::{Paths, warn};
+use super::daemon::{self, Items};
 use super::job::Call;
 use super::words::PyWordModel;
 use crate::io::{Decoding, Packed, Span};
@@ -37,9 +38,9 @@ pub fn train(
     let counting = counting.call1((client, PyPlan(plan.clone()), paths.0))?;
     let model = || {
         let (words, ranges): (Py<PyWordModel>, Py<PyIterator>) =
-            counting.call_method0("run")?.extract()?;
+            daemon::call(&counting.getattr("run")?)?.extract()?;
         let next = |py: Python<'_>| {
-            let Some(range) = ranges.bind(py).clone().next() else { return Ok(None) };
+            let Some(range) = Items(ranges.bind(py).clone()).next() else { return Ok(None) };
             let arrays: Vec<PyBackedBytes> = range?.extract()?;
             arrays.into_iter().map(packed).collect::<PyResult<_>>().map(Some)
         };

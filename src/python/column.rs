@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::arrow::{Chunk, Chunks};
 use super::convert::{Text, Threads, iterate};
+use super::daemon::Items;
 use super::job::Call;
 use crate::Result;
 use crate::ngram::WordList;
@@ -98,7 +99,7 @@ impl Column {
         if !texts.is_instance_of::<PyList>() && texts.get_type().hasattr("columns")? {
             return Err(PyTypeError::new_err("texts is a table; pass one of its columns"));
         }
-        Ok(Self::Objects(Some(iterate("texts", texts)?.unbind())))
+        Ok(Self::Objects(Some(iterate("texts", texts)?.0.unbind())))
     }
 
     /// Passes each batch of `texts` through `work`, and on to `keep` in order.
@@ -199,7 +200,9 @@ fn copy<C: Copies>(
     py: Python<'_>,
     iterator: &mut Option<Py<PyIterator>>,
 ) -> PyResult<Option<Batch<C>>> {
-    let Some(mut texts) = iterator.take().map(|it| it.into_bound(py)) else { return Ok(None) };
+    let Some(mut texts) = iterator.take().map(|it| Items(it.into_bound(py))) else {
+        return Ok(None);
+    };
     let (mut copies, mut present) = (C::new(), Vec::with_capacity(FULL[1]));
     while let Some(value) = texts.next().transpose()? {
         let text = value.cast::<PyString>();
@@ -210,7 +213,7 @@ fn copy<C: Copies>(
             Err(error) => return Err(error.into()),
         }
         if copies.size() >= FULL[0] || present.len() >= FULL[1] {
-            *iterator = Some(texts.unbind());
+            *iterator = Some(texts.0.unbind());
             break;
         }
     }

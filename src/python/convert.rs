@@ -11,8 +11,9 @@ use pyo3::exceptions::{
 };
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBytes, PyIterator, PyString};
+use pyo3::types::{PyBytes, PyString};
 
+use super::daemon::Items;
 use crate::Error;
 use crate::io::Span;
 use crate::memory::Size;
@@ -136,18 +137,18 @@ impl FromPyObject<'_, '_> for Paths {
         if let Ok(path) = object.extract() {
             return Ok(Self(vec![path]));
         }
-        object.try_iter()?.map(|path| path?.extract()).collect::<PyResult<_>>().map(Self)
+        Items(object.try_iter()?).map(|path| path?.extract()).collect::<PyResult<_>>().map(Self)
     }
 }
 
 /// Iterates over strings. One bare string is refused: it would be read letter by letter.
-pub fn iterate<'py>(name: &str, strings: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyIterator>> {
+pub fn iterate<'py>(name: &str, strings: &Bound<'py, PyAny>) -> PyResult<Items<'py>> {
     if strings.is_instance_of::<PyString>() || strings.is_instance_of::<PyBytes>() {
         return Err(PyTypeError::new_err(format!(
             "{name} must be an iterable, not one string; put that in a list"
         )));
     }
-    strings.try_iter()
+    strings.try_iter().map(Items)
 }
 
 /// Copies a `str` that an iterator yielded.

@@ -87,32 +87,14 @@ impl Call {
 
     /// Runs Python code from inside the job, keeping any exception for `run` to raise.
     pub fn attach<T>(&self, code: impl for<'py> FnOnce(Python<'py>) -> PyResult<T>) -> Result<T> {
-        let guarded = |py: Python<'_>| {
-            let guard = ParkAtExit;
-            let outcome = code(py);
-            std::mem::forget(guard);
-            outcome
-        };
         // A daemon thread may outlive the interpreter.
-        Python::try_attach(guarded).ok_or(Error::Interrupted)?.map_err(|error| self.raise(error))
+        Python::try_attach(code).ok_or(Error::Interrupted)?.map_err(|error| self.raise(error))
     }
 
     /// Keeps `error` for `run` to raise, and returns the error that ends the job.
     pub fn raise(&self, error: PyErr) -> Error {
         self.raised.lock().unwrap().get_or_insert(error);
         Error::Interrupted
-    }
-}
-
-/// Before Python 3.14, an interpreter that exits ends its daemon threads by unwinding them, and
-/// giving up the GIL on the way would abort the process. This parks the thread, as 3.14 does.
-struct ParkAtExit;
-
-impl Drop for ParkAtExit {
-    fn drop(&mut self) {
-        while !std::thread::panicking() {
-            std::thread::park();
-        }
     }
 }
 

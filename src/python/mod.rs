@@ -13,6 +13,7 @@ mod cluster;
 mod codes;
 mod column;
 mod convert;
+mod daemon;
 mod detect;
 mod files;
 mod filter;
