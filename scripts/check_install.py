@@ -11,11 +11,15 @@ import venv
 from pathlib import Path
 
 TEXTS = {"en": "the cup is on the table", "fr": "la tasse est sur la table", "test": "the table"}
-ANSWERS = {
-    "Guess LANGUAGE1": ["guess", "en", "fr", "test"],
-    "fr\t": ["detect", "--text", "Où est la gare ?"],
-    "much\t": ["predict", "thank you very"],
-}
+# Each command, and how its output begins. Training twice replaces a file.
+CHECKS = [
+    (["guess", "en", "fr", "test"], "Guess LANGUAGE1"),
+    (["detect", "--text", "Où est la gare ?"], "fr\t"),
+    (["predict", "thank you very"], "much\t"),
+    (["train", "en", "-o", "model"], ""),
+    (["train", "fr", "--prune", "0", "-o", "model"], ""),
+    (["predict", "-m", "model", "sur la"], "table\t"),
+]
 
 
 def main(package: str) -> None:
@@ -28,7 +32,7 @@ def main(package: str) -> None:
         subprocess.run([programs / "pip", "install", "--quiet", package], check=True, env=clean)
         for name, text in TEXTS.items():
             (folder / name).write_text(text)
-        for expected, arguments in ANSWERS.items():
+        for arguments, expected in CHECKS:
             command = [str(programs / "ngramfast"), *arguments]
             printed = subprocess.check_output(command, cwd=folder, env=clean, encoding="utf-8")
             if not printed.startswith(expected):

@@ -92,9 +92,10 @@ def test_the_command_line(client, corpus, cli, refusal, write, tmp_path):
 
 
 def test_a_missing_extra_is_named():
-    code = "import sys; sys.modules['distributed'] = None; from ngramfast.cli import main; main()"
+    code = "import sys, ngramfast.cli as c; sys.modules['distributed'] = None; sys.exit(c.main())"
     arguments = ["train", __file__, "-o", os.devnull, "--scheduler", "unused"]
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert done.returncode == 1
     assert 'pip install ".[dask]"' in done.stderr
 
 
@@ -161,14 +162,14 @@ class Eager:
         raise OSError("the scheduler has gone")
 
 
-@pytest.mark.parametrize(("threads", "fan"), [(3, 2), (5, 3), (1000, 16)])
-def test_the_exchange_takes_far_fewer_tasks_than_pairs(corpus, monkeypatch, threads, fan):
+@pytest.mark.parametrize(("threads", "fan", "shares"), [(16, 2, 64), (20, 3, 80), (1000, 16, 128)])
+def test_the_exchange_takes_fewer_tasks_than_pairs(corpus, monkeypatch, threads, fan, shares):
     client = Eager(threads)
     monkeypatch.setattr("ngramfast._cluster.SHARE_BYTES", range(1, 1 << 30))
     monkeypatch.setattr("ngramfast._cluster.FAN", fan)
     model = nf.WordModel.train(corpus, client=client)
     assert file_of(model) == file_of(nf.WordModel.train(corpus))
-    assert client.tasks < 128**2 / 3
+    assert client.tasks < shares**2 / 2
 
 
 @pytest.mark.parametrize("lines", [10, 100_000])

@@ -1,9 +1,11 @@
 """Whatever befalls a command that writes a file, the earlier file stays whole."""
 
+import contextlib
 import random
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +34,13 @@ def inputs(tmp_path_factory):
     return folder
 
 
+def is_writing(process, folder):
+    """Whether the process has put bytes into a file in `folder`, with or without a name."""
+    with contextlib.suppress(OSError):
+        opened = Path(f"/proc/{process.pid}/fd").iterdir()
+        return any(it.readlink().parent == folder and it.stat().st_size for it in opened)
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_killed_at_any_moment(inputs, tmp_path, name):
     output, rng = tmp_path / "out", random.Random(name)
@@ -39,10 +48,14 @@ def test_killed_at_any_moment(inputs, tmp_path, name):
     begun = time.monotonic()
     subprocess.run(command, check=True, capture_output=True)
     seconds, whole = time.monotonic() - begun, output.read_bytes()
-    for _ in range(12):
+    for turn in range(12):
         output.write_bytes(b"earlier")
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-            time.sleep(rng.uniform(0.3, 1.2) * seconds)
+            if turn % 3:
+                time.sleep(rng.uniform(0.3, 1.2) * seconds)
+            else:
+                while process.poll() is None and not is_writing(process, tmp_path):
+                    pass
             process.kill()
         assert output.read_bytes() in (b"earlier", whole)
         # Only between naming the finished file and renaming it could anything else be left.

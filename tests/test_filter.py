@@ -216,7 +216,8 @@ def test_unknown_words_are_not_taken_for_ordinary_text(cli):
 
 
 def test_a_first_record_that_is_cut_short_is_only_rejected(cli):
-    assert cli("filter", "--keep=en", stdin='[{"text": "cut\n' + record(ENGLISH)).stdout
+    done = cli("filter", "--keep=en", stdin='[{"text": "cut\n' + record(ENGLISH))
+    assert done.stdout == record(ENGLISH)
 
 
 @pytest.mark.parametrize("option", ["-o", "--rejected"])

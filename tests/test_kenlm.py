@@ -1,7 +1,6 @@
 """`ngramfast.kenlm` beside the real module, and our ARPA files in other programs."""
 
 import copy
-import importlib
 import os
 import pickle
 import random
@@ -15,16 +14,11 @@ import pytest
 import ngramfast as nf
 import ngramfast.kenlm as ours
 
-from .conftest import needs
+from .conftest import module, needs
 from .strategies import zipf_lines
 
 IRSTLM = Path("/usr/lib/irstlm/bin")
 QUERIES = [*zipf_lines(words=320, lines=100, seed=1), "", "w1\nw2 <s> w0 </s> <unk>", "w1\xa0w2"]
-
-
-def peer(name):
-    needs(importlib.util.find_spec(name), f"the {name} module")
-    return importlib.import_module(name)
 
 
 @pytest.fixture(scope="module")
@@ -64,14 +58,14 @@ def assert_same_answers(model, real, queries):
         assert model.perplexity(query) == pytest.approx(real.perplexity(query), rel=1e-4)
         assert [word in model for word in query.split()] == [word in real for word in query.split()]
         steps += walk(ours, model, query.split())
-        real_steps += walk(peer("kenlm"), real, query.split())
+        real_steps += walk(module("kenlm"), real, query.split())
     assert [step[0] for step in steps] == [pytest.approx(step[0], abs=1e-5) for step in real_steps]
     return [step[1] for step in steps], [step[1] for step in real_steps]
 
 
 @pytest.mark.parametrize("suffix", [".arpa", ".ngf"])
 def test_the_answers_are_those_of_kenlm(arpa, suffix):
-    real = peer("kenlm").Model(str(arpa.with_suffix(".arpa.gz")))
+    real = module("kenlm").Model(str(arpa.with_suffix(".arpa.gz")))
     states, real_states = assert_same_answers(ours.Model(arpa.with_suffix(suffix)), real, QUERIES)
     assert (
         len(set(states)) == len(set(real_states)) == len(set(zip(states, real_states, strict=True)))
@@ -84,7 +78,7 @@ def test_the_test_models_of_kenlm(shared, name):
     path, rng = shared / "data" / "kenlm-golden" / name, random.Random(0)
     words = "looking on a little more loin also would consider higher to look good unknown the , ."
     queries = [" ".join(words.split()[rng.randrange(12) :][: rng.randrange(9)]) for _ in range(100)]
-    model, real = ours.Model(path), peer("kenlm").Model(str(path))
+    model, real = ours.Model(path), module("kenlm").Model(str(path))
     # These files lack some suffixes. KenLM makes them up and reports their length; we do not.
     for query in queries:
         expected = [pytest.approx(step[::2], abs=1e-5) for step in real.full_scores(query)]
@@ -108,8 +102,8 @@ def test_the_rest_of_the_interface(arpa, tea_model):
 
 
 def test_pyctcdecode_decodes_the_same_text(tmp_path, monkeypatch):
-    numpy, real = peer("numpy"), peer("kenlm")
-    peer("pyctcdecode")
+    numpy, real = module("numpy"), module("kenlm")
+    module("pyctcdecode")
     sentences = ["the tea cools", "the rain falls", "a cat sat on the mat", "the tea is hot"]
     with pytest.warns(UserWarning, match="too few rare"):
         nf.WordModel.train_texts(sentences * 3, 3, 0, "kneser-ney").save(tmp_path / "model.arpa")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from .conftest import COMMAND
+from .conftest import COMMAND, module
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and terminals")
 
@@ -77,7 +77,7 @@ def test_lines_are_answered_as_they_arrive(tea_model):
 
 
 def test_the_prompt_completes_and_predicts(tea_model):
-    pytest.importorskip("readline")
+    module("readline")
     terminal, device = os.openpty()
     command = [*COMMAND, "predict", "-m", tea_model, "--interactive"]
     with subprocess.Popen(command, stdin=device, stdout=device, stderr=device) as process:

@@ -67,12 +67,13 @@ def run(tmp_path, monkeypatch, capfd, write):
     def run(command, name, content):
         write(name, content)
         write("folder/fr.txt", content)
+        output = Path("out")
+        output.unlink(missing_ok=True)
         assert main([word.replace("{}", name) for word in command.split()]) == 0
         # `filter` passes its records on as they were saved.
         printed = unicodedata.normalize("NFC", capfd.readouterr().out)
-        return [it.strip() for it in printed.splitlines()], command.endswith("out") and Path(
-            "out"
-        ).read_bytes()
+        lines = [it.strip() for it in printed.splitlines()]
+        return lines, command.endswith("out") and output.read_bytes()
 
     return run
 

@@ -111,11 +111,19 @@ def test_threads_share_every_model(models):
 
 DAEMON = """
 import threading, time, ngramfast as nf
-def lines():
+def endless(item):
     while True:
         time.sleep(0.001)
-        yield "hello there"
-threading.Thread(target=nf.Detector().detect_many, args=[lines()], daemon=True).start()
+        yield item
+model = nf.WordModel.train_texts(["hello there"], prune=0)
+for call, item in [
+    (nf.Detector().detect_many, "hello there"),
+    (nf.WordModel.english().score_many, "hello there"),
+    (nf.WordModel.train_texts, "hello there"),
+    (nf.WordModel.train, "path"),
+    (nf.WordModel.merge, model),
+]:
+    threading.Thread(target=call, args=[endless(item)], daemon=True).start()
 time.sleep(0.02)
 """
 FORK = """

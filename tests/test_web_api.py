@@ -1,21 +1,14 @@
 """The JSON API and the `serve` command, over real connections to a server that the tests start."""
 
-import http.client
 import json
-import re
-import signal
 import socket
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from itertools import pairwise
 from urllib.parse import urlencode
 
 import pytest
-import uvicorn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from starlette.applications import Starlette
@@ -25,73 +18,13 @@ import ngramfast as nf
 from ngramfast.web import create_app
 from ngramfast.web.api import MAX_BODY_BYTES, MAX_SPANS, SHOWN_CHARACTERS
 from ngramfast.web.guard import Guard
-from ngramfast.web.server import listen
 
-from .conftest import COMMAND, ROOT
+from .conftest import ROOT
+from .servers import embedded, serving
 
 ENGLISH, FRENCH = (
     (ROOT / "examples" / name).read_text("utf-8") for name in ("english.txt", "french.txt")
 )
-
-
-class Client:
-    def __init__(self, port):
-        self.port = port
-        self.url = f"http://127.0.0.1:{port}/"
-
-    def connect(self):
-        return closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=20))
-
-    def send(self, method, path, body=None, **headers):
-        with self.connect() as connection:
-            connection.request(method, path, body, headers)
-            response = connection.getresponse()
-            return response.status, response.headers, response.read()
-
-    def ask(self, name, **fields):
-        status, _, body = self.send("POST", f"/api/{name}", json.dumps(fields))
-        assert status == 200, body
-        return json.loads(body)
-
-    def refusal(self, expected, *request, **headers):
-        status, headers, body = self.send(*request, **headers)
-        assert (status, headers["content-type"]) == (expected, "application/json")
-        return json.loads(body)["error"]
-
-
-@contextmanager
-def serving(*arguments):
-    """Run `ngramfast serve`, and check that Ctrl-C ends it and that it has logged no error."""
-    command = [*COMMAND, "serve", "--port", "0", *map(str, arguments)]
-    # A shell makes its background jobs ignore Ctrl-C, and their children would inherit that.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        signal.signal(signal.SIGINT, previous)
-        try:
-            line = process.stderr.readline()
-            found = re.search(r"http://127\.0\.0\.1:(\d+)/", line)
-            assert found, line
-            yield Client(int(found[1]))
-            process.send_signal(signal.SIGINT)
-            assert process.wait(10) == 130
-            assert process.stderr.read() == "ngramfast: interrupted\n"
-        finally:
-            process.kill()
-
-
-@contextmanager
-def embedded(app):
-    """Serve an application from a thread, as a user's own program would."""
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None))
-    with listen("127.0.0.1", 0) as listener:
-        thread = threading.Thread(target=server.run, args=[[listener]])
-        client = Client(listener.getsockname()[1])
-        thread.start()
-        try:
-            yield client
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 @pytest.fixture(scope="module")
@@ -256,16 +189,21 @@ def test_the_page_may_load_nothing_from_outside(server):
     assert set(rules.values()) == {"'none'", "'self'", "'script'"}
 
 
-def test_a_heavy_request_does_not_hold_up_light_ones(server):
-    with ThreadPoolExecutor(1) as pool:
-        times = [time.perf_counter()]
-        heavy = pool.submit(server.ask, "detect", text=(ENGLISH + FRENCH) * 15_000)
-        while not heavy.done():
-            server.ask("predict", text="thanks for the")
-            times.append(time.perf_counter())
-    assert heavy.result()["spans"]
-    longest = max(after - before for before, after in pairwise(times))
-    assert longest < (times[-1] - times[0]) / 2
+def test_a_heavy_request_does_not_hold_up_light_ones(monkeypatch):
+    begun, answered, spans = threading.Event(), threading.Event(), nf.Detector.spans
+
+    def held(detector, text):
+        begun.set()
+        assert answered.wait(10)
+        return spans(detector, text)
+
+    monkeypatch.setattr(nf.Detector, "spans", held)
+    with embedded(create_app()) as server, ThreadPoolExecutor(1) as pool:
+        heavy = pool.submit(server.ask, "detect", text=(ENGLISH + FRENCH) * 100)
+        assert begun.wait(10)
+        assert server.ask("predict", text="thanks for the")["predictions"]
+        answered.set()
+        assert heavy.result()["spans"]
 
 
 def test_own_models_and_a_stalled_client(tea_model, write, tmp_path):

@@ -10,7 +10,7 @@ import ngramfast as nf
 from ngramfast.web import create_app
 
 from .conftest import ROOT, needs
-from .test_web_api import embedded
+from .servers import embedded
 
 MARKUP = "<img/src=x/onerror=alert(1)>"
 # Keeps back the answer to the next question that mentions "slow", as if it could not be aborted.

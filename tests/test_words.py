@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import ngramfast as nf
 
+from .conftest import file_of
 from .reference import tokens
 from .reference import words as reference
 from .strategies import corpora, grain, grains, options, strings, texts, threads, zipf_lines
@@ -41,12 +42,8 @@ def test_counts_and_files_whatever_the_chunks_and_threads(
     with grain(size):
         from_files = nf.WordModel.train(paths, **settings, threads=cores)
         from_texts = nf.WordModel.train_texts(iter(corpus), **settings, threads=cores)
-    saved = []
-    for each in (model, from_files, from_texts):
-        (tmp_path / "model").unlink(missing_ok=True)
-        each.save(tmp_path / "model")
-        saved.append((tmp_path / "model").read_bytes())
-    assert saved[0] == saved[1] == saved[2]
+    assert file_of(model) == file_of(from_files) == file_of(from_texts)
+    from_texts.save(tmp_path / "model")
     assert_same_counts(nf.WordModel.load(tmp_path / "model"), expected)
 
 
@@ -91,6 +88,13 @@ def test_large_fan_outs_use_their_side_tables_correctly():
 def test_every_key_width(order):
     lines = [" ".join(zipf_lines(words=9000, lines=400))] * 2
     assert_same_counts(*both(lines, {"tokenizer": "whitespace", "order": order}))
+
+
+def test_the_widest_keys():
+    words = list(map(hex, range(2**16)))
+    repeated = " ".join(words[-32:])
+    model = nf.WordModel.train_texts([" ".join(words), repeated], 32, 1, tokenizer="whitespace")
+    assert model.ngrams(32, top=None) == [(repeated, 2), (" ".join([*words[-31:], "</s>"]), 2)]
 
 
 def test_a_vocabulary_past_two_million_words():

@@ -58,6 +58,8 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - name: The tag names the version that was built
+        run: test -f "dist/ngramfast-${GITHUB_REF_NAME#v}.tar.gz"
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
