@@ -57,6 +57,9 @@ pub struct Input<'a> {
     bytes: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     decoder: Decoder,
+    /// The buffer's text. The decoder touches every spare page of the string that it writes to, so
+    /// writing straight to the end of a long line would take quadratic time.
+    decoded: String,
     line: u64,
     after_cr: bool,
     job: &'a Job<'a>,
@@ -121,6 +124,7 @@ impl<'a> Input<'a> {
             bytes,
             buffer: vec![0; job.grain(HEAD_BYTES)],
             decoder: decoding.encoding.new_decoder(),
+            decoded: String::new(),
             line: 1,
             after_cr: false,
             job,
@@ -167,20 +171,22 @@ impl<'a> Input<'a> {
         self.job.check()?;
         let len =
             self.bytes.read(&mut self.buffer).map_err(|e| read_error(&self.name, e, self.job))?;
-        let (bytes, last, start) = (&self.buffer[..len], len == 0, text.len());
-        text.reserve(self.decoder.max_utf8_buffer_length(len).expect("the buffer is small"));
+        let (bytes, last, decoded) = (&self.buffer[..len], len == 0, &mut self.decoded);
+        decoded.clear();
+        decoded.reserve(self.decoder.max_utf8_buffer_length(len).expect("the buffer is small"));
         let valid = if self.decoding.replace {
-            let _ = self.decoder.decode_to_string(bytes, text, last);
+            let _ = self.decoder.decode_to_string(bytes, decoded, last);
             true
         } else {
-            self.decoder.decode_to_string_without_replacement(bytes, text, last).0
+            self.decoder.decode_to_string_without_replacement(bytes, decoded, last).0
                 == DecoderResult::InputEmpty
         };
         // The buffer starts small, so that a short file does not pay for clearing it.
         if len == self.buffer.len() {
             self.buffer.resize(self.job.grain(READ_BYTES), 0);
         }
-        self.unify_line_ends(text, start);
+        let start = text.len();
+        self.append_decoded(text);
         self.line += count_lines(&text[start..]);
         if !valid {
             return Err(Error::line(&self.name, self.line, self.decoding.complaint()));
@@ -188,12 +194,13 @@ impl<'a> Input<'a> {
         Ok(!last)
     }
 
-    fn unify_line_ends(&mut self, text: &mut String, start: usize) {
-        let fresh = &text.as_bytes()[start..];
-        if fresh.is_empty() || !self.after_cr && memchr::memchr(b'\r', fresh).is_none() {
+    /// Appends what was last decoded, with LF for every line end.
+    fn append_decoded(&mut self, text: &mut String) {
+        let fresh = &self.decoded;
+        if fresh.is_empty() {
             return;
         }
-        let fresh = text.split_off(start);
+        text.reserve(fresh.len());
         let after_lf = |at: usize| at + usize::from(fresh[at..].starts_with('\n'));
         let mut from = if self.after_cr { after_lf(0) } else { 0 };
         for cr in memchr::memchr_iter(b'\r', fresh.as_bytes()) {
