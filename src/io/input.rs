@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs::{Decoder, DecoderResult, Encoding};
+use encoding_rs::DecoderResult::{InputEmpty, OutputFull};
+use encoding_rs::{CoderResult, Decoder, Encoding};
 
 use super::compression::Members;
 use super::content::{HEAD_BYTES, unreadable};
@@ -15,6 +16,9 @@ use crate::text::count_lines;
 use crate::{Error, Result};
 
 const READ_BYTES: usize = 128 << 10;
+/// The decoder touches every spare page of its string on each call, which would take quadratic time
+/// on a huge line. So it is not given a string longer than this.
+const LONG_BYTES: usize = 2 << 20;
 
 /// Fails now if any of `paths` cannot be read later. Returns their size, or 0 if it is unknown.
 pub fn check_inputs(paths: &[impl AsRef<Path>]) -> Result<u64> {
@@ -57,9 +61,6 @@ pub struct Input<'a> {
     bytes: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     decoder: Decoder,
-    /// The buffer's text. The decoder touches every spare page of the string that it writes to, so
-    /// writing straight to the end of a long line would take quadratic time.
-    decoded: String,
     line: u64,
     after_cr: bool,
     job: &'a Job<'a>,
@@ -124,7 +125,6 @@ impl<'a> Input<'a> {
             bytes,
             buffer: vec![0; job.grain(HEAD_BYTES)],
             decoder: decoding.encoding.new_decoder(),
-            decoded: String::new(),
             line: 1,
             after_cr: false,
             job,
@@ -171,22 +171,20 @@ impl<'a> Input<'a> {
         self.job.check()?;
         let len =
             self.bytes.read(&mut self.buffer).map_err(|e| read_error(&self.name, e, self.job))?;
-        let (bytes, last, decoded) = (&self.buffer[..len], len == 0, &mut self.decoded);
-        decoded.clear();
-        decoded.reserve(self.decoder.max_utf8_buffer_length(len).expect("the buffer is small"));
-        let valid = if self.decoding.replace {
-            let _ = self.decoder.decode_to_string(bytes, decoded, last);
-            true
+        let (last, start) = (len == 0, text.len());
+        let valid = if start < LONG_BYTES {
+            self.decode(len, text)
         } else {
-            self.decoder.decode_to_string_without_replacement(bytes, decoded, last).0
-                == DecoderResult::InputEmpty
+            let mut fresh = String::new();
+            let valid = self.decode(len, &mut fresh);
+            text.push_str(&fresh);
+            valid
         };
         // The buffer starts small, so that a short file does not pay for clearing it.
         if len == self.buffer.len() {
             self.buffer.resize(self.job.grain(READ_BYTES), 0);
         }
-        let start = text.len();
-        self.append_decoded(text);
+        self.unify_line_ends(text, start);
         self.line += count_lines(&text[start..]);
         if !valid {
             return Err(Error::line(&self.name, self.line, self.decoding.complaint()));
@@ -194,13 +192,30 @@ impl<'a> Input<'a> {
         Ok(!last)
     }
 
-    /// Appends what was last decoded, with LF for every line end.
-    fn append_decoded(&mut self, text: &mut String) {
-        let fresh = &self.decoded;
-        if fresh.is_empty() {
+    /// Appends the text of `len` bytes of the buffer, and returns whether they were valid.
+    fn decode(&mut self, len: usize, text: &mut String) -> bool {
+        let (mut bytes, last) = (&self.buffer[..len], len == 0);
+        loop {
+            text.reserve(bytes.len() + 16);
+            let (result, read) = if self.decoding.replace {
+                let (result, read, _) = self.decoder.decode_to_string(bytes, text, last);
+                (if result == CoderResult::OutputFull { OutputFull } else { InputEmpty }, read)
+            } else {
+                self.decoder.decode_to_string_without_replacement(bytes, text, last)
+            };
+            if result != OutputFull {
+                return result == InputEmpty;
+            }
+            bytes = &bytes[read..];
+        }
+    }
+
+    fn unify_line_ends(&mut self, text: &mut String, start: usize) {
+        let fresh = &text.as_bytes()[start..];
+        if fresh.is_empty() || !self.after_cr && memchr::memchr(b'\r', fresh).is_none() {
             return;
         }
-        text.reserve(fresh.len());
+        let fresh = text.split_off(start);
         let after_lf = |at: usize| at + usize::from(fresh[at..].starts_with('\n'));
         let mut from = if self.after_cr { after_lf(0) } else { 0 };
         for cr in memchr::memchr_iter(b'\r', fresh.as_bytes()) {
