@@ -176,3 +176,11 @@ def test_a_table_with_a_damaged_first_line_is_not_counted_as_text(tmp_path, writ
 
 def test_lz4_is_named(refusal, write):
     assert "lz4cat" in refusal("detect", write("text.lz4", b"\x04\x22\x4d\x18\x64\x40\xa7tea"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
+def test_a_line_of_megabytes(cli, write, encoding):
+    line = "чай остыл " * 300_000
+    path = write("long", f"{line}\r\n{line}".encode(encoding))
+    assert nf.WordModel.train(path, 1, encoding=encoding).count("остыл") == 600_000
+    assert cli("detect", "--lines", path, "--encoding", encoding).stdout.count("ru\t") == 2

@@ -121,23 +121,34 @@ impl Trie {
         }));
     }
 
-    /// Scores `id` after `state`, and returns the state that follows.
-    #[inline]
-    pub fn advance(&self, state: &[Followers], id: u32) -> (Scored, State) {
-        let state = &state[..state.len().min(self.order() - 1)];
+    /// Starts loading what [`advance`](Self::advance) reads first.
+    #[inline(always)]
+    pub fn prefetch_advance(&self, state: &[Followers], id: u32) {
         for column in [&self.levels[0].children, &self.levels[0].backoffs, &self.levels[0].probs] {
             column.prefetch(id as usize);
         }
-        for (depth, Followers { nodes, .. }) in (1..).zip(state) {
+        for (depth, Followers { nodes, .. }) in (1..self.order()).zip(state) {
             if nodes.len() >= SHORTCUTS_FROM {
                 self.shortcuts(depth).table.prefetch(self.shortcuts(depth).entry(nodes, id));
             }
         }
+    }
+
+    /// Scores `id` after `state`, and returns the state that follows.
+    #[inline]
+    pub fn advance(&self, state: &[Followers], id: u32) -> (Scored, State) {
+        let state = &state[..state.len().min(self.order() - 1)];
         // Each stage is done for all orders before the next, so that their cache misses overlap.
         let mut few = SmallVec::<[Range<usize>; 8]>::new();
         for (depth, followers) in (1..).zip(state) {
             let nodes = self.shortcuts(depth).narrow(followers.nodes.clone(), id);
             self.levels[depth].ids.view().prefetch_range(nodes.start, nodes.len());
+            if !nodes.is_empty() {
+                // Whichever of them has the id, its numbers lie near those of the middle one.
+                let (level, middle) = (&self.levels[depth], nodes.start + nodes.len() / 2);
+                level.backoffs.prefetch(middle);
+                level.children.prefetch(middle);
+            }
             few.push(nodes);
         }
         let mut nodes = SmallVec::<[Option<usize>; 8]>::new();

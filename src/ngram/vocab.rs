@@ -113,16 +113,27 @@ impl Vocab {
     /// The id of `word`.
     #[inline(always)]
     pub fn id(&self, word: &str) -> Option<u32> {
-        self.probe(word.as_bytes(), xxh3_64(word.as_bytes()))
+        self.id_foreseen(word, |_| ())
+    }
+
+    /// The same, but `foresee` gets the likely id while its spelling is still being fetched.
+    #[inline(always)]
+    pub fn id_foreseen(&self, word: &str, foresee: impl Fn(u32)) -> Option<u32> {
+        self.probe(word.as_bytes(), xxh3_64(word.as_bytes()), foresee)
     }
 
     #[inline(always)]
-    fn probe(&self, word: &[u8], hash: u64) -> Option<u32> {
+    fn probe(&self, word: &[u8], hash: u64, foresee: impl Fn(u32)) -> Option<u32> {
         for slot in probes(hash, self.index.len()) {
             let entry = self.index.get(slot);
             let id = (entry >> 8).checked_sub(1).filter(|&id| id < self.len() as u64)? as u32;
-            if entry & 0xFF == hash & 0xFF && same_bytes(self.bytes(id), word) {
-                return Some(id);
+            if entry & 0xFF == hash & 0xFF {
+                let spelling = self.bytes(id);
+                prefetch(spelling, 0);
+                foresee(id);
+                if same_bytes(spelling, word) {
+                    return Some(id);
+                }
             }
         }
         None
@@ -161,7 +172,7 @@ impl Vocab {
             for at in ones(!absent & u64::MAX >> (BATCH - ids.len())) {
                 let word = words.bytes(start + at);
                 if !same_bytes(&self.text[spans[at].clone()], word) {
-                    ids[at] = self.probe(word, hashes[at]).unwrap_or(unknown);
+                    ids[at] = self.probe(word, hashes[at], |_| ()).unwrap_or(unknown);
                 }
             }
             ones(absent).for_each(|at| ids[at] = unknown);

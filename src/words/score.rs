@@ -245,7 +245,8 @@ impl<'a> Scorer<'a> {
     /// Scores `word`, exactly as spelled, after `state`, and returns the state that follows.
     #[inline]
     pub fn advance(self, state: &[Followers], word: &str) -> (TokenScore, State) {
-        let id = self.0.id(word);
+        let id = self.0.vocab.id_foreseen(word, |id| self.0.trie.prefetch_advance(state, id));
+        let id = id.unwrap_or(self.0.special.unk);
         let (scored, next) = self.0.trie.advance(state, id);
         (TokenScore { scored, unknown: id == self.0.special.unk }, next)
     }
