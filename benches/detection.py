@@ -83,8 +83,11 @@ def main() -> None:
     identify = heliport.Identifier().identify
     words = sets.read("lingua-single-words")
     check_answers(words, detector, 0.75)
-    single, theirs = per_text(words, ours, lambda texts: [identify(text, True) for text in texts])
+    single, theirs, eldcs = per_text(
+        words, ours, lambda texts: [identify(text, True) for text in texts], peer
+    )
     report.faster("A single word", single, "heliport", theirs, 2)
+    report.faster("The same", single, "eldc", eldcs, 1)
 
     first = start([sys.executable, "-c", "import ngramfast; ngramfast.detect('Où est la gare ?')"])
     single, bare = race(first, start([sys.executable, "-c", "pass"]), rounds=50)
