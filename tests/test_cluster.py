@@ -162,14 +162,16 @@ class Eager:
         raise OSError("the scheduler has gone")
 
 
-@pytest.mark.parametrize(("threads", "fan", "shares"), [(16, 2, 64), (20, 3, 80), (1000, 16, 128)])
-def test_the_exchange_takes_fewer_tasks_than_pairs(corpus, monkeypatch, threads, fan, shares):
+@pytest.mark.parametrize(
+    ("threads", "fan", "shares"), [(30, 2, 120), (25, 3, 100), (1000, 16, 128)]
+)
+def test_the_exchange_takes_far_fewer_tasks_than_pairs(corpus, monkeypatch, threads, fan, shares):
     client = Eager(threads)
     monkeypatch.setattr("ngramfast._cluster.SHARE_BYTES", range(1, 1 << 30))
     monkeypatch.setattr("ngramfast._cluster.FAN", fan)
     model = nf.WordModel.train(corpus, client=client)
     assert file_of(model) == file_of(nf.WordModel.train(corpus))
-    assert client.tasks < shares**2 / 2
+    assert client.tasks < shares**2 / 3
 
 
 @pytest.mark.parametrize("lines", [10, 100_000])

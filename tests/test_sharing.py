@@ -109,6 +109,20 @@ def test_threads_share_every_model(models):
         assert list(pool.map(answers, models * 4)) == list(map(answers, models)) * 4
 
 
+def test_other_threads_run_during_long_spans():
+    detector, interval = nf.Detector(), sys.getswitchinterval()
+    text = "The tea cools. Le thé refroidit. " * 200_000
+    # Python will not take the GIL away, so this thread goes on only once the call gives it up.
+    sys.setswitchinterval(100)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            spans = pool.submit(detector.spans, text)
+            assert spans.running()
+    finally:
+        sys.setswitchinterval(interval)
+    assert spans.result()
+
+
 DAEMON = """
 import threading, time, ngramfast as nf
 def endless(item):

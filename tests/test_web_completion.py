@@ -61,7 +61,7 @@ def test_the_context_follows_the_models_settings():
 )
 def test_any_text_is_split_without_loss(tokenizer, text):
     caret = Caret(model(tokenizer), text)
-    assert text.endswith(caret.prefix)
+    assert caret.before + caret.prefix == text
     assert " " not in caret.prefix
     if caret.prefix:
         assert caret.sentences(text + "a")[-1][-1:] == caret.sentences(caret.prefix + "a")[0]
